@@ -1,0 +1,3 @@
+//! Promptarium.
+
+fn main() {}

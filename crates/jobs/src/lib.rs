@@ -1,0 +1,3 @@
+//! Promptarium.
+
+pub mod registry;

@@ -1,0 +1,1 @@
+//! Long work, admitted, followed and remembered.

@@ -1,0 +1,6 @@
+//! Tests of the public API.
+
+#[cfg(feature = "metadata")]
+mod metadata;
+#[cfg(feature = "previews")]
+mod preview;
