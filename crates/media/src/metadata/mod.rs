@@ -1,1 +1,89 @@
-//! What a file says about how it was made.
+//! What a file says about itself, read without decoding its pixels.
+
+mod generation;
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+pub use generation::{Generation, Lora, Origin, Pass, PromptText, Seed, Status};
+
+use crate::Format;
+
+/// Rises whenever the same file could give another result, so that stored results can be renewed.
+pub const RESOLVER_VERSION: u32 = 1;
+
+/// Reads one file. To read many, keep a [`Reader`].
+pub fn read(path: impl AsRef<Path>) -> io::Result<Metadata> {
+    Reader::default().read(path.as_ref())
+}
+
+/// What a file says about itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Metadata {
+    /// The format by magic bytes; `None` for junk or an empty file.
+    pub format: Option<Format>,
+    /// A picture's width as displayed, after any EXIF orientation.
+    pub width: Option<u32>,
+    /// A picture's height as displayed.
+    pub height: Option<u32>,
+    /// What is wrong with the file as a whole.
+    pub damage: Option<Damage>,
+    /// ComfyUI's API graph, byte for byte as in the file, after inflating.
+    pub graph: Option<Vec<u8>>,
+    /// ComfyUI's editor workflow, byte for byte as in the file, after inflating.
+    pub workflow: Option<Vec<u8>>,
+    /// A stable hash of the graph's node ids and classes, or 0 without a graph.
+    pub shape: u64,
+    /// The graph's distinct node classes, sorted.
+    pub node_types: Arc<[String]>,
+    /// How the file was made.
+    pub generation: Generation,
+}
+
+/// What is wrong with a file as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Damage {
+    /// It has no bytes.
+    #[error("the file is empty")]
+    Empty,
+    /// It ends before its format says that it should.
+    #[error("the file is cut short")]
+    Truncated,
+    /// It starts like no known format.
+    #[error("the file is not a picture, video or sound of a known format")]
+    NotMedia,
+    /// It starts like a known format and then breaks that format's rules.
+    #[error("the file's structure is damaged")]
+    Malformed,
+}
+
+impl Damage {
+    /// Whether a file that is still being written would look like this.
+    pub fn may_be_unfinished(self) -> bool {
+        matches!(self, Self::Empty | Self::Truncated)
+    }
+}
+
+/// Reads files one after another, keeping its buffers between them.
+#[derive(Debug, Default)]
+pub struct Reader {
+    head: Vec<u8>,
+}
+
+impl Reader {
+    /// Reads the file at `path`.
+    pub fn read(&mut self, path: &Path) -> io::Result<Metadata> {
+        let file = File::open(path)?;
+        self.read_file(&file, file.metadata()?.len(), path.file_name().unwrap_or_default())
+    }
+
+    /// Reads an open file of `size` bytes.
+    pub fn read_file(&mut self, file: &File, size: u64, _name: &OsStr) -> io::Result<Metadata> {
+        self.head.clear();
+        file.take(size.min(64)).read_to_end(&mut self.head)?;
+        Ok(Metadata { format: Format::from_magic(&self.head), ..Metadata::default() })
+    }
+}
