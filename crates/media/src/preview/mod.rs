@@ -7,12 +7,12 @@ mod budget;
 mod cache;
 mod content_hash;
 mod decode;
+mod libwebp;
 mod original;
 mod perceptual_hash;
 mod picture;
 mod render;
 mod store;
-mod webp;
 
 pub use cache::{Cache, Ensured, Outcome};
 pub use content_hash::ContentHash;

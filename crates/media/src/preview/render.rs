@@ -1,4 +1,4 @@
-use super::{decode, perceptual_hash, webp};
+use super::{decode, libwebp, perceptual_hash};
 
 /// Turns the bytes of a picture into its preview.
 pub trait Renderer: Send + Sync {
@@ -41,11 +41,14 @@ pub struct PictureRenderer;
 
 impl Renderer for PictureRenderer {
     fn render(&self, bytes: &[u8], settings: &Settings) -> Result<Rendered, Undecodable> {
-        let picture = decode::reduced(bytes, settings.edge.clamp(1, webp::MAX_EDGE))?;
-        Ok(Rendered { webp: webp::encode(&picture, settings.quality)?, perceptual_hash: perceptual_hash::of(&picture) })
+        let picture = decode::reduced(bytes, settings.edge.clamp(1, libwebp::MAX_EDGE))?;
+        Ok(Rendered {
+            webp: libwebp::encode(&picture, settings.quality)?,
+            perceptual_hash: perceptual_hash::of(&picture),
+        })
     }
 }
 
 pub(super) fn perceptual_hash_of(preview: &[u8]) -> Result<u64, Undecodable> {
-    Ok(perceptual_hash::of(&decode::reduced(preview, webp::MAX_EDGE)?))
+    Ok(perceptual_hash::of(&decode::reduced(preview, libwebp::MAX_EDGE)?))
 }

@@ -1,0 +1,103 @@
+//! From the bytes of a file to a small, upright picture.
+
+mod gif;
+mod jpeg;
+mod png;
+mod unfilter;
+mod webp;
+
+use image::metadata::Orientation;
+use image::{ImageError, ImageFormat};
+
+use super::Undecodable;
+use super::budget::{Budget, Reservation};
+use super::picture::{Picture, Size};
+
+const MAX_MEGAPIXELS: u64 = 300;
+/// The resampling filter's memory grows with the longest side, however few pixels there are.
+const MAX_SIDE: u32 = 100_000;
+
+static DECODED_BYTES: Budget = Budget::new(512 << 20);
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Png,
+    Jpeg,
+    WebP,
+    Gif,
+}
+
+impl Format {
+    /// Judges by the first bytes alone.
+    pub(super) fn detect(start: &[u8]) -> Result<Self, Undecodable> {
+        match image::guess_format(start) {
+            Ok(ImageFormat::Png) => Ok(Self::Png),
+            Ok(ImageFormat::Jpeg) => Ok(Self::Jpeg),
+            Ok(ImageFormat::WebP) => Ok(Self::WebP),
+            Ok(ImageFormat::Gif) => Ok(Self::Gif),
+            _ if start.is_empty() => Err(Undecodable("the file is empty".into())),
+            _ => Err(Undecodable("the file is not a PNG, JPEG, WebP or GIF picture".into())),
+        }
+    }
+
+    fn damaged(self, cause: impl std::fmt::Display) -> Undecodable {
+        let name = match self {
+            Self::Png => "PNG",
+            Self::Jpeg => "JPEG",
+            Self::WebP => "WebP",
+            Self::Gif => "GIF",
+        };
+        Undecodable(format!("the {name} cannot be decoded: {}", cause.to_string().trim()))
+    }
+
+    /// The `image` crate's own message repeats the name of the format.
+    fn damaged_image(self, error: ImageError) -> Undecodable {
+        self.damaged(std::error::Error::source(&error).unwrap_or(&error))
+    }
+}
+
+/// The first frame, upright, with no side longer than `edge`.
+pub(super) fn reduced(bytes: &[u8], edge: u32) -> Result<Picture, Undecodable> {
+    let frame = match Format::detect(bytes)? {
+        Format::Png => png::decode(bytes),
+        Format::Jpeg => jpeg::decode(bytes, edge),
+        Format::WebP => webp::decode(bytes),
+        Format::Gif => gif::decode(bytes),
+    }?;
+    Ok(frame.picture.resized(frame.admission.size.fitted(edge)).turned(frame.orientation))
+}
+
+/// A decoded frame as the file stores it.
+struct Frame {
+    picture: Picture,
+    orientation: Orientation,
+    admission: Admission,
+}
+
+/// Leave to allocate for a picture, which a decoder gets as soon as it has read the header.
+struct Admission {
+    size: Size,
+    _reservation: Reservation<'static>,
+}
+
+impl Admission {
+    /// Refuses a size past the limits, and waits for memory for any other.
+    fn wait(size: Size, peak_bytes_per_pixel: u64) -> Result<Self, Undecodable> {
+        let problem = if size.pixels() == 0 {
+            "is empty".into()
+        } else if size.pixels() > MAX_MEGAPIXELS * 1_000_000 {
+            format!("is over the limit of {MAX_MEGAPIXELS} megapixels")
+        } else if size.longest_side() > MAX_SIDE {
+            format!("is over the limit of {MAX_SIDE} pixels a side")
+        } else {
+            return Ok(Self { size, _reservation: DECODED_BYTES.reserve(size.pixels() * peak_bytes_per_pixel) });
+        };
+        Err(Undecodable(format!("a picture of {} x {} {problem}", size.width, size.height)))
+    }
+}
+
+const CUT_SHORT: &str = "the file ends before its pixels do";
+
+fn orientation_in(exif: Option<&[u8]>) -> Orientation {
+    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
+}
