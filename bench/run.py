@@ -1,0 +1,81 @@
+"""Measures a Promptarium binary beside the Python baselines, and prints a Markdown table."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import correctness
+import crashes
+import memory
+import previews
+import scans
+import searches
+from inputs import DEFAULT_SEED, Inputs
+from table import Row, Verdict, render
+
+MEASUREMENTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
+    "correct": correctness.measure,
+    "scan": scans.measure_speed,
+    "previews": previews.measure,
+    "size": scans.measure_size,
+    "search": searches.measure,
+    "memory": memory.measure,
+    "crash": crashes.measure,
+}
+
+
+def main() -> int:
+    options = parse_options()
+    inputs = Inputs(
+        options.tools.resolve(), options.binary.resolve(), options.work.resolve(), options.seed, options.runs
+    )
+    rows: list[Row] = []
+    for name in options.only:
+        print(f"Measuring {name}", file=sys.stderr)
+        try:
+            for row in MEASUREMENTS[name](inputs):
+                print(f"  {row.name}: {row.figure}", file=sys.stderr)
+                rows.append(row)
+        except Exception:  # One broken measurement fails the run, but should not cost the others.
+            traceback.print_exc()
+            rows.append(Row(name, "stopped by an error", verdict=Verdict.MISSED))
+    print(render(rows))
+    print(f"\n{describe_machine()}. Seed {inputs.seed}; times are medians of {inputs.runs} runs on a warm cache.")
+    return int(any(row.verdict is Verdict.MISSED for row in rows))
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tools", type=Path, required=True, help="the folder of make_library.py and baseline.py")
+    parser.add_argument("--binary", type=Path, required=True, help="a release build of promptarium")
+    parser.add_argument("--work", type=Path, required=True, help="where the generated folders are kept")
+    parser.add_argument("--only", nargs="+", choices=MEASUREMENTS, default=list(MEASUREMENTS))
+    parser.add_argument("--seed", type=int, default=DEFAULT_SEED, help="chooses the folders and the moments of kills")
+    parser.add_argument("--runs", type=int, default=5, help="repeats of each timing and of the crash trial")
+    options = parser.parse_args()
+    if sys.platform != "linux":
+        parser.error("the benchmark reads /proc, so it runs on Linux only")
+    for needed in (options.tools / "make_library.py", options.tools / "baseline.py", options.binary):
+        if not needed.is_file():
+            parser.error(f"{needed} is missing")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    return options
+
+
+def describe_machine() -> str:
+    model = re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    gibibytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    return (
+        f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores, {gibibytes:.0f} GiB, "
+        f"Linux {platform.release()}, Python {platform.python_version()}"
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())
