@@ -71,8 +71,8 @@ async fn of_simultaneous_starts_of_one_kind_exactly_one_is_admitted() {
     for _ in 0..25 {
         let barrier = Arc::new(Barrier::new(6));
         let mut starts = tokio::task::JoinSet::new();
-        for registry in registries.iter().cycle().take(6).cloned() {
-            let barrier = Arc::clone(&barrier);
+        for registry in registries.iter().cycle().take(6) {
+            let (registry, barrier) = (registry.clone(), Arc::clone(&barrier));
             starts.spawn(async move {
                 barrier.wait().await;
                 Puppet::try_start(&registry, spec("health", Read)).await
