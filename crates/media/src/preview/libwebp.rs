@@ -19,7 +19,7 @@ const SAME_VERSION: &str = "libwebp is built together with its bindings";
 
 pub(super) fn encode(picture: &Picture, quality: u8) -> Result<Vec<u8>, Undecodable> {
     assert_eq!(picture.samples.len(), picture.row_bytes() * picture.size.height as usize);
-    let config = config(quality);
+    let config = config(quality, picture.has_transparency());
     let mut webp = Vec::new();
     let mut input = WebPPicture::new().expect(SAME_VERSION);
     input.width = picture.size.width as c_int;
@@ -41,14 +41,15 @@ pub(super) fn encode(picture: &Picture, quality: u8) -> Result<Vec<u8>, Undecoda
     if is_encoded { Ok(webp) } else { Err(Undecodable(format!("the WebP encoder failed: {:?}", input.error_code))) }
 }
 
-fn config(quality: u8) -> WebPConfig {
+fn config(quality: u8, has_transparency: bool) -> WebPConfig {
     let mut config = WebPConfig::new().expect(SAME_VERSION);
     // The fastest method writes a quarter more bytes than the default one and leaves block edges.
     // The strongest deblocking, which is the viewer's work, hides the edges at no cost here, and
     // gains enough fidelity to give half a step of quality back as bytes.
-    config.method = 0;
     config.filter_strength = 100;
     config.quality = (f32::from(quality) - 0.5).clamp(0.0, 100.0);
+    // With an alpha plane it would be nearly half more, so those pictures get a slower method.
+    config.method = if has_transparency { 2 } else { 0 };
     config
 }
 

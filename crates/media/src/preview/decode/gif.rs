@@ -1,15 +1,17 @@
+use std::error::Error;
 use std::io::Cursor;
 
-use image::ImageDecoder;
 use image::codecs::gif::GifDecoder;
 use image::metadata::Orientation;
+use image::{ImageDecoder, ImageError};
 
 use super::{Admission, Format, Frame};
 use crate::preview::Undecodable;
 use crate::preview::picture::{Layout, Picture, Size};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Frame, Undecodable> {
-    let damaged = |error| Format::Gif.damaged_image(error);
+    // The outer error only repeats the name of the format.
+    let damaged = |error: ImageError| Format::Gif.damaged(error.source().unwrap_or(&error));
     let mut decoder = GifDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     let size = Size { width, height };

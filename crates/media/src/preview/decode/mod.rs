@@ -6,8 +6,8 @@ mod png;
 mod unfilter;
 mod webp;
 
+use image::ImageFormat;
 use image::metadata::Orientation;
-use image::{ImageError, ImageFormat};
 
 use super::Undecodable;
 use super::budget::{Budget, Reservation};
@@ -48,11 +48,6 @@ impl Format {
             Self::Gif => "GIF",
         };
         Undecodable(format!("the {name} cannot be decoded: {}", cause.to_string().trim()))
-    }
-
-    /// The `image` crate's own message repeats the name of the format.
-    fn damaged_image(self, error: ImageError) -> Undecodable {
-        self.damaged(std::error::Error::source(&error).unwrap_or(&error))
     }
 }
 
@@ -99,5 +94,8 @@ impl Admission {
 const CUT_SHORT: &str = "the file ends before its pixels do";
 
 fn orientation_in(exif: Option<&[u8]>) -> Orientation {
-    exif.and_then(Orientation::from_exif_chunk).unwrap_or(Orientation::NoTransforms)
+    // Some writers keep JPEG's prefix in other formats too.
+    exif.map(|exif| exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+        .and_then(Orientation::from_exif_chunk)
+        .unwrap_or(Orientation::NoTransforms)
 }

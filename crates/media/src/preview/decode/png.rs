@@ -94,3 +94,48 @@ fn damaged(error: DecodingError) -> Undecodable {
         error => Format::Png.damaged(error),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    /// Random residuals under random filters. Few distinct values make Paeth's ties common.
+    fn plain_png() -> impl Strategy<Value = Vec<u8>> {
+        let colour = prop_oneof![Just(ColorType::Rgb), Just(ColorType::Rgba)];
+        (colour, 1..50_u32, 1..50_usize, prop_oneof![Just(2), Just(u8::MAX)]).prop_flat_map(
+            |(colour, width, height, largest)| {
+                let row = (0..=4_u8, vec(0..=largest, width as usize * colour.samples()));
+                vec(row, height).prop_map(move |rows| {
+                    let filtered: Vec<u8> =
+                        rows.into_iter().flat_map(|(filter, row)| [vec![filter], row].concat()).collect();
+                    let mut compressed = vec![0; filtered.len() + 100];
+                    let length = libdeflater::Compressor::default().zlib_compress(&filtered, &mut compressed).unwrap();
+                    let mut bytes = Vec::new();
+                    let mut encoder = png::Encoder::new(&mut bytes, width, height as u32);
+                    encoder.set_color(colour);
+                    let mut writer = encoder.write_header().unwrap();
+                    for data in compressed[..length].chunks(500) {
+                        writer.write_chunk(png::chunk::IDAT, data).unwrap();
+                    }
+                    drop(writer);
+                    bytes
+                })
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_fast_path_decodes_exactly_what_the_png_crate_does(bytes in plain_png()) {
+            let reader = png::Decoder::new(Cursor::new(&bytes[..])).read_info().unwrap();
+            let fast = decode_plain(&bytes, reader.info()).expect("the fast path takes a plain PNG");
+            prop_assert_eq!(fast.samples, decode_any(reader, fast.size).unwrap().samples);
+        }
+    }
+}

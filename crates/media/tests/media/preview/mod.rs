@@ -1,0 +1,7 @@
+mod cache;
+mod damage;
+mod formats;
+mod perceptual_hash;
+mod pictures;
+mod png_decoding;
+mod samples;
