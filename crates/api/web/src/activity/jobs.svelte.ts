@@ -1,0 +1,51 @@
+import { api, body, type Job } from '../api/client';
+import { Resource } from '../api/resource.svelte';
+import { toast } from '../ui/toast.svelte';
+
+const KEPT = 100;
+
+export const isActive = ({ state }: Job) => state === 'queued' || state === 'running';
+
+/** The server's jobs, newest first, kept current by its events. */
+class Jobs {
+  readonly #listing = new Resource<Job[]>();
+  /** Summaries that have arrived since the listing was asked for, and so are at least as new. */
+  #updates = $state.raw<Record<number, Job>>({});
+
+  readonly list = $derived.by(() => {
+    const listed = this.#listing.value?.filter(({ id }) => !this.#updates[id]) ?? [];
+    return [...listed, ...Object.values(this.#updates)].sort((a, b) => b.id - a.id).slice(0, KEPT);
+  });
+  readonly active = $derived(this.list.filter(isActive));
+  readonly scanning = $derived(this.active.some(({ kind }) => kind === 'scan'));
+  readonly loaded = $derived(this.#listing.value !== undefined);
+  readonly error = $derived(this.#listing.error);
+
+  readonly reload = () => {
+    if (this.loaded) this.#listing.value = this.list;
+    this.#updates = {};
+    return this.#listing.load(
+      async (signal) => (await body(api.GET('/api/v1/jobs', { signal }))).items,
+    );
+  };
+
+  update(job: Job) {
+    const kept = Object.entries(this.#updates).slice(-KEPT);
+    this.#updates = { ...Object.fromEntries(kept), [job.id]: job };
+  }
+
+  /** Adds a job from the answer that started it, unless its events have overtaken that. */
+  announce(job: Job) {
+    if (!this.list.some(({ id }) => id === job.id)) this.update(job);
+  }
+
+  scan() {
+    toast.reportFailure(body(api.POST('/api/v1/scan')).then((job) => this.announce(job)));
+  }
+
+  cancel(id: number) {
+    toast.reportFailure(body(api.POST('/api/v1/jobs/{id}/cancel', { params: { path: { id } } })));
+  }
+}
+
+export const jobs = new Jobs();

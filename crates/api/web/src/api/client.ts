@@ -1,0 +1,30 @@
+import createClient from 'openapi-fetch';
+import type { components, paths } from './schema';
+
+type Schemas = components['schemas'];
+export type ImageItem = Schemas['ImageItem'];
+export type ImageDetail = Schemas['ImageDetail'];
+export type Prompt = ImageDetail['positive'];
+export type Pass = ImageDetail['passes'][number];
+export type Source = Schemas['Source'];
+export type Folder = Schemas['Folder'];
+export type Job = Schemas['JobSummary'];
+export type JobReport = Schemas['JobReport'];
+
+/** Resolves a path from the server's root against the page, which keeps any path prefix. */
+export function serverUrl(path: string): string {
+  return new URL(`.${path}`, document.baseURI).href;
+}
+
+export const api = createClient<paths>({ baseUrl: serverUrl('/') });
+
+/** The body of a successful answer. Any failure throws an error whose message can be shown. */
+export async function body<T>(
+  request: Promise<{ data?: T; error?: { message?: string }; response: Response }>,
+): Promise<T> {
+  const { data, error, response } = await request.catch((cause: unknown) => {
+    throw new Error('The server cannot be reached.', { cause });
+  });
+  if (!response.ok) throw new Error(error?.message ?? `The server answered ${response.status}.`);
+  return data as T;
+}

@@ -1,0 +1,64 @@
+<script lang="ts">
+  import type { ImageItem } from '../api/client';
+  import { fileName } from '../ui/format';
+  import Marks from './Marks.svelte';
+  import Thumbnail from './Thumbnail.svelte';
+
+  const { item }: { item: ImageItem } = $props();
+</script>
+
+<Thumbnail {item} />
+<div class="caption">
+  {#if item.excerpt}<p dir="auto">{item.excerpt}</p>{/if}
+  <span class="truncate">{fileName(item.path)}</span>
+</div>
+{#if item.missing || item.favorite || item.rating}<div class="marks"><Marks {item} /></div>{/if}
+
+<style>
+  .caption {
+    position: absolute;
+    inset: auto 0 0;
+    display: grid;
+    gap: 2px;
+    padding: 32px 10px 8px;
+    background: linear-gradient(#0000, #000000b3 40%, #000000d9);
+    color: #fff;
+    font-size: 12px;
+    line-height: 1.35;
+    opacity: 0;
+    transition: opacity 0.12s;
+  }
+
+  :global(a:focus-visible) > .caption {
+    opacity: 1;
+  }
+
+  @media (hover: hover) {
+    :global(a:hover) > .caption {
+      opacity: 1;
+    }
+  }
+
+  p {
+    display: -webkit-box;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+
+  span {
+    color: #ffffffb8;
+    font-size: 11px;
+  }
+
+  .marks {
+    position: absolute;
+    top: 6px;
+    left: 6px;
+    padding: 2px 6px;
+    border-radius: 10px;
+    background: var(--raised);
+  }
+</style>

@@ -1,0 +1,46 @@
+<!-- @component Says why the list is empty, and offers the way on. -->
+<script lang="ts">
+  import Images from '@lucide/svelte/icons/images';
+  import ScanSearch from '@lucide/svelte/icons/scan-search';
+  import SearchX from '@lucide/svelte/icons/search-x';
+  import { jobs } from '../activity/jobs.svelte';
+  import { sources } from '../sources/sources.svelte';
+  import Notice from '../ui/Notice.svelte';
+  import { navigation } from './navigation.svelte';
+
+  const view = $derived(navigation.view);
+</script>
+
+{#snippet everywhere(label: string)}
+  {#if view.source !== undefined}
+    <button class="button" onclick={() => navigation.filter({ source: undefined, folder: '' })}>
+      {label}
+    </button>
+  {/if}
+{/snippet}
+
+{#if view.q.trim()}
+  <Notice
+    icon={SearchX}
+    title="Nothing matches"
+    text={jobs.scanning
+      ? 'A scan is still reading files. Matches appear as they are found.'
+      : 'Every word must start a word of the prompt. Try fewer words, or quotes to find text inside a word.'}
+  >
+    <button class="button" onclick={() => navigation.filter({ q: '' })}>Clear search</button>
+    {@render everywhere('Search all folders')}
+  </Notice>
+{:else if jobs.scanning}
+  <Notice icon={ScanSearch} title="Looking for images" text="They appear as they are found." />
+{:else}
+  <Notice
+    icon={Images}
+    title="No images here yet"
+    text="Generate something: new files appear as ComfyUI saves them."
+  >
+    <button class="button primary" onclick={() => (sources.adding = true)}>
+      Add another folder
+    </button>
+    {@render everywhere('Show all folders')}
+  </Notice>
+{/if}

@@ -1,0 +1,141 @@
+<!-- @component The images that the view asks for, kept up to date, and the viewer over them. -->
+<script lang="ts">
+  import ArrowUp from '@lucide/svelte/icons/arrow-up';
+  import { onDestroy, tick } from 'svelte';
+  import { api, body, type ImageItem } from '../api/client';
+  import { live } from '../api/live.svelte';
+  import { paced } from '../api/pace';
+  import { watch } from '../api/watch.svelte';
+  import { Feed } from '../gallery/feed';
+  import Gallery from '../gallery/Gallery.svelte';
+  import { frame } from '../shell/frame.svelte';
+  import { router } from '../shell/router.svelte';
+  import Failure from '../ui/Failure.svelte';
+  import { formatNumber } from '../ui/format';
+  import Loading from '../ui/Loading.svelte';
+  import ImageViewer from '../viewer/ImageViewer.svelte';
+  import { navigation } from './navigation.svelte';
+  import NoImages from './NoImages.svelte';
+  import Scope from './Scope.svelte';
+
+  const REFRESH_REST_MS = 400;
+
+  const feed: Feed<ImageItem> = new Feed((state) => (list = state));
+  let list = $state.raw(feed.state);
+  let gallery = $state<Gallery>();
+
+  const view = $derived(navigation.view);
+  const query = $derived({
+    q: view.q.trim() || undefined,
+    sort: view.sort,
+    source: view.source,
+    folder: view.folder || undefined,
+  });
+  const viewing = $derived(view.image !== undefined);
+
+  /** New files may move the list only while it is at its top and nothing covers it. */
+  const movable = () => (viewing ? undefined : gallery ? gallery.shownAtTop() : 0);
+  const refresh = paced(REFRESH_REST_MS, () => feed.refresh(movable));
+  const retry = () => (list.opening ? load() : refresh());
+
+  function load() {
+    const asked = query;
+    feed.open(
+      (page, signal) =>
+        body(api.GET('/api/v1/images', { params: { query: { ...asked, ...page } }, signal })),
+      router.anchor,
+    );
+  }
+
+  watch(() => JSON.stringify(query), load);
+  watch(
+    () => live.changes,
+    () => (list.error ? retry() : refresh()),
+  );
+  watch(
+    () => list.stale && movable() !== undefined,
+    (due) => due && refresh(),
+  );
+  watch(
+    () => viewing,
+    (now) => !now && list.opened > 0 && !list.opening && tick().then(focus),
+  );
+  onDestroy(() => feed.close());
+
+  export function focus() {
+    gallery?.focus();
+  }
+</script>
+
+<div class="results" style:--inset={frame.narrow ? '6px' : '12px'}>
+  <Scope total={list.opened > 0 && !(list.opening && list.error) ? list.total : undefined} />
+
+  {#if list.opening && list.error}
+    <Failure what="The images" error={list.error} {retry} />
+  {:else if list.opened === 0}
+    <Loading />
+  {:else if list.items.length === 0}
+    <NoImages />
+  {:else}
+    <Gallery
+      bind:this={gallery}
+      {list}
+      layout={view.layout}
+      cardSize={navigation.cardSize.value}
+      start={() => router.anchor}
+      href={({ id }) => navigation.hash({ image: id })}
+      onopen={({ id }) => navigation.openImage(id)}
+      onmove={(anchor) => !list.opening && (router.anchor = anchor)}
+      onneed={(count) => feed.reach(count)}
+    >
+      {#snippet footer()}
+        {#if list.more && list.error}
+          <Failure what="More images" error={list.error} {retry} />
+        {:else if list.more}
+          <Loading />
+        {/if}
+      {/snippet}
+    </Gallery>
+    {#if list.unseen > 0 && !list.opening}
+      <button class="button primary arrivals" onclick={() => gallery?.toTop()}>
+        <ArrowUp />
+        {formatNumber(list.unseen)} new
+      </button>
+    {/if}
+  {/if}
+</div>
+
+{#if view.image !== undefined && !list.opening}
+  {#key list.edition}
+    <ImageViewer
+      id={view.image}
+      {list}
+      onstep={({ id }, index) => {
+        navigation.stepTo(id);
+        gallery?.reveal(index);
+      }}
+      onneed={(count) => feed.reach(count)}
+      onsearch={(q) => navigation.filter({ q, source: undefined, folder: '' })}
+      onclose={() => navigation.closeImage()}
+    />
+  {/key}
+{/if}
+
+<style>
+  .results {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 0;
+  }
+
+  .arrivals {
+    position: absolute;
+    top: 52px;
+    left: 50%;
+    border-radius: 20px;
+    box-shadow: var(--shadow);
+    translate: -50%;
+  }
+</style>

@@ -1,0 +1,43 @@
+import { Preference } from '../shell/preference.svelte';
+import { router } from '../shell/router.svelte';
+import { parseView, viewHash, type View } from './view';
+
+/** The Images page's view, and the ways to change it. */
+class Navigation {
+  readonly view = $derived(parseView(router.page === 'images' ? router.query : ''));
+
+  /** The width that a card should have, in pixels. */
+  readonly cardSize = new Preference('card-size', innerWidth < 600 ? 120 : 220);
+
+  hash(change: Partial<View>): string {
+    return viewHash({ ...this.view, ...change });
+  }
+
+  /** Shows other images, from their start. */
+  filter(change: Partial<View>) {
+    router.push(this.hash({ image: undefined, ...change }));
+  }
+
+  /** Like `filter`, but as a correction of the present history entry. */
+  refine(change: Partial<View>) {
+    router.replace(this.hash(change), {});
+  }
+
+  arrange(layout: View['layout']) {
+    router.push(this.hash({ layout }), { anchor: router.anchor });
+  }
+
+  openImage(image: number) {
+    router.push(this.hash({ image }), { anchor: router.anchor, overlay: true });
+  }
+
+  stepTo(image: number) {
+    router.replace(this.hash({ image }));
+  }
+
+  closeImage() {
+    router.dismiss(this.hash({ image: undefined }));
+  }
+}
+
+export const navigation = new Navigation();

@@ -1,0 +1,100 @@
+<script lang="ts">
+  import Compass from '@lucide/svelte/icons/compass';
+  import Unplug from '@lucide/svelte/icons/unplug';
+  import { onMount } from 'svelte';
+  import { jobs } from '../activity/jobs.svelte';
+  import { live } from '../api/live.svelte';
+  import { watch } from '../api/watch.svelte';
+  import AddSourceDialog from '../sources/AddSourceDialog.svelte';
+  import { sources } from '../sources/sources.svelte';
+  import Modal from '../ui/Modal.svelte';
+  import Notice from '../ui/Notice.svelte';
+  import { toast } from '../ui/toast.svelte';
+  import { frame } from './frame.svelte';
+  import { PAGES } from './pages';
+  import { router } from './router.svelte';
+  import Sidebar from './Sidebar.svelte';
+
+  const page = $derived(PAGES.find(({ id }) => id === router.page));
+
+  onMount(() => live.follow((job) => jobs.update(job)));
+  watch(() => live.changes, sources.reload);
+  watch(() => live.connections, jobs.reload);
+
+  $effect(() => {
+    document.documentElement.dataset.theme = frame.theme;
+  });
+</script>
+
+<svelte:head><title>{page?.title ?? 'Not found'} · Promptarium</title></svelte:head>
+
+<div class="shell">
+  {#if !frame.narrow}
+    <div class="side"><Sidebar /></div>
+  {:else if frame.drawerOpen}
+    <Modal label="Menu" shape="drawer" onclose={() => (frame.drawerOpen = false)}>
+      <Sidebar />
+    </Modal>
+  {/if}
+
+  <main>
+    {#if page}
+      <page.view />
+    {:else}
+      <Notice icon={Compass} title="There is no such page">
+        <a class="button primary" href="#/images">Go to Images</a>
+      </Notice>
+    {/if}
+
+    <div class="messages" role="status">
+      {#if live.lost}
+        <p class="floating lost"><Unplug /> Lost contact with the server. Reconnecting…</p>
+      {/if}
+      {#if toast.message}<p class="floating">{toast.message}</p>{/if}
+    </div>
+  </main>
+</div>
+
+{#if sources.adding}<AddSourceDialog />{/if}
+
+<style>
+  .shell {
+    display: flex;
+    height: 100%;
+  }
+
+  .side {
+    flex: none;
+    width: clamp(220px, 16vw, 300px);
+    border-right: 1px solid var(--line);
+  }
+
+  main {
+    position: relative;
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+
+  .messages {
+    position: absolute;
+    inset: auto 12px 16px;
+    display: grid;
+    justify-items: center;
+    gap: 8px;
+    pointer-events: none;
+  }
+
+  p {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    padding: 9px 14px;
+    overflow-wrap: anywhere;
+  }
+
+  .lost {
+    color: var(--caution);
+  }
+</style>

@@ -1,0 +1,29 @@
+import Activity from '@lucide/svelte/icons/activity';
+import Images from '@lucide/svelte/icons/images';
+import type { Component } from 'svelte';
+import ActivityPage from '../activity/ActivityPage.svelte';
+import { jobs } from '../activity/jobs.svelte';
+import ImagesPage from '../images/ImagesPage.svelte';
+import { sources } from '../sources/sources.svelte';
+
+export interface Page {
+  /** The page's name in the address. */
+  id: string;
+  title: string;
+  icon: Component;
+  view: Component;
+  /** The number beside the page in the sidebar; zero shows none. */
+  count: () => number;
+}
+
+/** Every page of the workspace, in the sidebar's order. */
+export const PAGES: Page[] = [
+  { id: 'images', title: 'Images', icon: Images, view: ImagesPage, count: () => sources.images },
+  {
+    id: 'activity',
+    title: 'Activity',
+    icon: Activity,
+    view: ActivityPage,
+    count: () => jobs.active.length,
+  },
+];

@@ -1,0 +1,12 @@
+/** Runs the action bound to the key pressed, leaving the browser's own shortcuts alone. */
+export function runKey(event: KeyboardEvent, actions: Record<string, (() => unknown) | undefined>) {
+  const action = actions[event.key];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  event.preventDefault();
+  action();
+}
+
+/** Whether a click on a link asks for something other than following it in this tab. */
+export function opensElsewhere(event: MouseEvent): boolean {
+  return event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+}

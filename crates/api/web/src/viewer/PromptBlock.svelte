@@ -1,0 +1,132 @@
+<!-- @component One prompt. Text, empty, absent and unknown each have their own look. -->
+<script lang="ts">
+  import type { Prompt } from '../api/client';
+  import CopyButton from '../ui/CopyButton.svelte';
+
+  const { side, prompt }: { side: 'positive' | 'negative'; prompt: Prompt } = $props();
+
+  const STATES = {
+    text: {},
+    empty: { note: 'Left empty' },
+    absent: { note: 'Not in this file' },
+    unknown: { badge: 'Unknown', note: 'The file does not record the text that was used.' },
+    template: {
+      badge: 'Template',
+      note: 'Its choices were made during the run, and not recorded.',
+    },
+    ambiguous: { badge: 'Ambiguous', note: 'The file does not say which of these is its own.' },
+  } satisfies Record<string, Wording>;
+
+  interface Wording {
+    badge?: string;
+    note?: string;
+  }
+
+  const kind = $derived.by(() => {
+    if (prompt.status === 'resolved') return prompt.text?.trim() ? 'text' : 'empty';
+    if (prompt.status === 'unresolved') return prompt.template ? 'template' : 'unknown';
+    return prompt.status;
+  });
+  const { badge, note }: Wording = $derived(STATES[kind]);
+  const text = $derived(kind === 'text' ? prompt.text : prompt.template);
+</script>
+
+<section class={side} aria-label="{side} prompt">
+  <header>
+    <h3 class="eyebrow">{side}</h3>
+    {#if badge}<span class="badge">{badge}</span>{/if}
+    {#if text}<CopyButton {text} what="the {side} prompt" />{/if}
+  </header>
+  <div class="block {kind}">
+    {#if text}<p class="words" dir="auto">{text}</p>{/if}
+    {#if note}<p class="note muted">{note}</p>{/if}
+    {#each prompt.candidates ?? [] as candidate, index (index)}
+      <div class="candidate">
+        <p class="words" dir="auto">{candidate}</p>
+        <CopyButton text={candidate} what="candidate {index + 1}" compact />
+      </div>
+    {/each}
+  </div>
+</section>
+
+<style>
+  .positive {
+    --tone: var(--positive);
+  }
+
+  .negative {
+    --tone: var(--negative);
+  }
+
+  header {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    min-height: 24px;
+    margin-bottom: 4px;
+
+    > :global(button) {
+      margin-left: auto;
+    }
+  }
+
+  h3 {
+    color: var(--tone);
+  }
+
+  .badge {
+    padding: 0 7px;
+    border-radius: 9px;
+    background: color-mix(in srgb, var(--caution) 16%, transparent);
+    color: var(--caution);
+    font-size: 11px;
+    line-height: 18px;
+  }
+
+  .block {
+    display: grid;
+    gap: 8px;
+    max-height: 38vh;
+    padding: 9px 11px;
+    overflow: hidden auto;
+    border: 1px dashed color-mix(in srgb, var(--caution) 55%, transparent);
+    border-radius: var(--radius);
+  }
+
+  .text,
+  .empty {
+    border: 1px solid color-mix(in srgb, var(--tone) 26%, transparent);
+    background: color-mix(in srgb, var(--tone) 7%, transparent);
+  }
+
+  .absent {
+    padding: 0;
+    border: 0;
+  }
+
+  .words {
+    flex: 1;
+    line-height: 1.55;
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+
+  .template .words {
+    font: 12px/1.6 var(--mono);
+  }
+
+  .note {
+    font-size: 12px;
+  }
+
+  .empty .note {
+    font-style: italic;
+  }
+
+  .candidate {
+    display: flex;
+    gap: 4px;
+    padding-top: 8px;
+    border-top: 1px solid var(--line);
+  }
+</style>

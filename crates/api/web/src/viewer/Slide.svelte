@@ -1,0 +1,138 @@
+<script lang="ts">
+  import AudioLines from '@lucide/svelte/icons/audio-lines';
+  import ImageOff from '@lucide/svelte/icons/image-off';
+  import VideoOff from '@lucide/svelte/icons/video-off';
+  import { serverUrl, type ImageItem } from '../api/client';
+  import { dropRequest } from '../gallery/drop-request';
+  import { fileName } from '../ui/format';
+  import Notice from '../ui/Notice.svelte';
+  import type { Stage } from './stage.svelte';
+
+  interface Props {
+    item: ImageItem;
+    index: number;
+    stage: Stage;
+    /** Reports the size as the browser decodes it, or zeros if there is nothing to show. */
+    onsize: (width: number, height: number) => void;
+  }
+
+  const { item, index, stage, onsize }: Props = $props();
+
+  /** A larger original is fetched only when it is looked at. */
+  const PRELOAD_BYTES = 16_000_000;
+
+  const active = $derived(stage.index === index);
+  const src = $derived(serverUrl(item.file_url));
+  const name = $derived(fileName(item.path));
+  let original = $state<'loading' | 'shown' | 'failed'>('loading');
+  let previewFailed = $state(false);
+  const preview = $derived(previewFailed ? undefined : item.preview_url);
+  const nothing = $derived(original === 'failed' && !preview);
+
+  $effect(() => {
+    if (nothing) onsize(0, 0);
+  });
+
+  async function onload(event: Event) {
+    const image = event.currentTarget as HTMLImageElement;
+    onsize(image.naturalWidth, image.naturalHeight);
+    // The preview stays until the original can be painted; a huge one may refuse to decode early.
+    await Promise.allSettled([image.decode()]);
+    original = 'shown';
+  }
+
+  const onerror = () => (original = 'failed');
+</script>
+
+{#if nothing || (original === 'failed' && item.kind !== 'picture')}
+  <div class="centre">
+    <Notice
+      icon={item.kind === 'picture' ? ImageOff : VideoOff}
+      title="This file cannot be {item.kind === 'picture' ? 'shown' : 'played'}"
+      text="It is damaged or out of reach, or this browser does not know its format."
+    />
+  </div>
+{:else if item.kind === 'picture'}
+  <div
+    class={['picture pswp__img', { sideways: active && stage.turns % 2 }]}
+    style:--flip={active && stage.flipped ? -1 : 1}
+    style:--turns={active ? stage.turns : 0}
+  >
+    {#if preview && original !== 'shown'}
+      <img
+        src={serverUrl(preview)}
+        alt={original === 'failed' ? `Preview of ${name}` : ''}
+        onerror={() => (previewFailed = true)}
+        {@attach dropRequest}
+      />
+    {/if}
+    {#if original !== 'failed' && (active || original === 'shown' || item.size < PRELOAD_BYTES)}
+      <img {src} alt={name} class={original} {onload} {onerror} {@attach dropRequest} />
+    {/if}
+  </div>
+{:else if active}
+  <div class="centre">
+    {#if item.kind === 'video'}
+      <video
+        {src}
+        aria-label={name}
+        controls
+        autoplay
+        muted
+        playsinline
+        {onerror}
+        {@attach dropRequest}
+      ></video>
+    {:else}
+      <Notice icon={AudioLines} title={name}>
+        <audio {src} aria-label={name} controls {onerror} {@attach dropRequest}></audio>
+      </Notice>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  .picture {
+    width: 100%;
+    height: 100%;
+    container-type: size;
+    pointer-events: auto;
+  }
+
+  img {
+    position: absolute;
+    top: 50%;
+    left: 50%;
+    width: 100cqw;
+    height: 100cqh;
+    transform: translate(-50%, -50%) scaleX(var(--flip)) rotate(calc(var(--turns) * 90deg));
+    pointer-events: none;
+  }
+
+  .sideways img {
+    width: 100cqh;
+    height: 100cqw;
+  }
+
+  .loading {
+    opacity: 0;
+  }
+
+  .centre {
+    display: flex;
+    align-items: center;
+    justify-content: center;
+    height: 100%;
+    padding: 50px 0 56px;
+  }
+
+  video {
+    min-width: min(480px, 100%);
+    max-width: 100%;
+    max-height: 100%;
+  }
+
+  audio {
+    width: 100%;
+  }
+</style>

@@ -1,0 +1,214 @@
+<script lang="ts">
+  import ChevronLeft from '@lucide/svelte/icons/chevron-left';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import Download from '@lucide/svelte/icons/download';
+  import Info from '@lucide/svelte/icons/info';
+  import X from '@lucide/svelte/icons/x';
+  import { onMount, untrack, type Snippet } from 'svelte';
+  import { serverUrl, type ImageItem } from '../api/client';
+  import { watch } from '../api/watch.svelte';
+  import { Preference } from '../shell/preference.svelte';
+  import { fileName, formatNumber } from '../ui/format';
+  import IconButton from '../ui/IconButton.svelte';
+  import { runKey } from '../ui/keys';
+  import { Stage } from './stage.svelte';
+  import Tools from './Tools.svelte';
+
+  interface Props {
+    items: readonly ImageItem[];
+    total: number;
+    index: number;
+    onstep?: (item: ImageItem, index: number) => void;
+    onclose: () => void;
+    inspector: Snippet;
+  }
+
+  const { items, total, index, onstep, onclose, inspector }: Props = $props();
+
+  const details = new Preference('inspector', true);
+  const stage = untrack(() => new Stage(() => items, index));
+  const item = $derived(items[stage.index]);
+  const hasNext = $derived(stage.index + 1 < items.length);
+  let root = $state<HTMLElement>();
+  let canvas: HTMLElement;
+
+  onMount(() => stage.open(canvas, onclose));
+  watch(
+    () => index,
+    () => index !== stage.index && stage.goTo(index),
+  );
+  watch(
+    () => stage.index,
+    (shown) => item && onstep?.(item, shown),
+  );
+  watch(
+    () => items.length,
+    () => stage.noteGrowth(),
+  );
+
+  const step = (by: number) => () => stage.goTo(stage.index + by);
+  const toggleDetails = () => (details.value = !details.value);
+
+  function onkeydown(event: KeyboardEvent) {
+    if (event.target instanceof HTMLMediaElement) return;
+    runKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails });
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+<div class="viewer" bind:this={root}>
+  <!-- The focus starts here so that no button looks chosen, and Enter does nothing. -->
+  <!-- svelte-ignore a11y_autofocus -->
+  <div class="stage" tabindex="-1" autofocus>
+    <div class="canvas" bind:this={canvas}></div>
+    {#if item}
+      <header>
+        <IconButton icon={X} label="Close" shortcut="Esc" onclick={onclose} />
+        <div class="title" aria-live="polite">
+          <h2 class="truncate">{fileName(item.path)}</h2>
+          <span class="count">
+            {formatNumber(stage.index + 1)} / {formatNumber(Math.max(total, items.length))}
+          </span>
+        </div>
+        <a
+          class="icon-button"
+          href={serverUrl(item.file_url)}
+          download={fileName(item.path)}
+          aria-label="Download"
+          title="Download"
+        >
+          <Download />
+        </a>
+        <IconButton
+          icon={Info}
+          label="Details"
+          shortcut="I"
+          aria-pressed={details.value}
+          onclick={toggleDetails}
+        />
+      </header>
+    {/if}
+    <div class={['arrow floating previous', { spent: stage.index === 0 }]}>
+      <IconButton icon={ChevronLeft} label="Previous" shortcut="←" onclick={step(-1)} />
+    </div>
+    <div class={['arrow floating next', { spent: !hasNext }]}>
+      <IconButton icon={ChevronRight} label="Next" shortcut="→" onclick={step(1)} />
+    </div>
+    <Tools {stage} {root} {hasNext} />
+  </div>
+  {#if details.value}
+    <aside aria-label="Details">{@render inspector()}</aside>
+  {/if}
+</div>
+
+<style>
+  .viewer {
+    display: flex;
+    height: 100%;
+    background: var(--stage);
+    color: var(--text);
+  }
+
+  .stage {
+    position: relative;
+    flex: 1;
+    min-width: 0;
+    min-height: 0;
+    outline: 0;
+    container-type: size;
+  }
+
+  .canvas {
+    position: absolute;
+    inset: 0;
+    isolation: isolate;
+
+    :global(.pswp) {
+      position: absolute;
+    }
+  }
+
+  header {
+    position: absolute;
+    inset: 0 0 auto;
+    display: flex;
+    align-items: center;
+    gap: 4px;
+    height: 50px;
+    padding: 0 clamp(4px, 2cqw, 10px);
+    background: color-mix(in srgb, var(--stage) 85%, transparent);
+  }
+
+  .title {
+    display: flex;
+    flex: 1;
+    align-items: baseline;
+    gap: 0 10px;
+    min-width: 0;
+  }
+
+  h2 {
+    max-width: 100%;
+    font-size: 13px;
+    font-weight: 500;
+  }
+
+  .arrow {
+    --control: 38px;
+    --radius: 50%;
+    position: absolute;
+    top: calc(50% - 22px);
+    display: flex;
+    border-radius: 50%;
+    box-shadow: none;
+    opacity: 0.85;
+  }
+
+  .previous {
+    left: 12px;
+  }
+
+  .next {
+    right: 12px;
+  }
+
+  .spent {
+    visibility: hidden;
+  }
+
+  aside {
+    flex: none;
+    width: clamp(300px, 26vw, 520px);
+    overflow: hidden auto;
+    border-left: 1px solid var(--line);
+    background: var(--panel);
+  }
+
+  @media (width < 800px) and (orientation: portrait) {
+    .viewer {
+      flex-direction: column;
+    }
+
+    aside {
+      width: auto;
+      height: 42%;
+      border-top: 1px solid var(--line);
+      border-left: 0;
+    }
+  }
+
+  @container (width < 480px) {
+    .title {
+      flex-direction: column;
+      line-height: 1.25;
+    }
+
+    .arrow {
+      --control: 28px;
+      top: calc(50% - 17px);
+      margin: 0 -8px;
+      opacity: 0.7;
+    }
+  }
+</style>

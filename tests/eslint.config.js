@@ -1,0 +1,8 @@
+import { defineConfig } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+export default defineConfig({
+  files: ['**/*.ts'],
+  extends: [ts.configs.recommendedTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+});

@@ -1,0 +1,72 @@
+import { expect, type Locator, type Page } from '@playwright/test';
+
+/** The workspace as a user sees it. */
+export class Workspace {
+  readonly search: Locator;
+  readonly total: Locator;
+  readonly gallery: Locator;
+  readonly cards: Locator;
+  readonly viewer: Locator;
+
+  constructor(readonly page: Page) {
+    this.search = page.getByRole('searchbox', { name: 'Search', exact: true });
+    this.total = page.getByTestId('total');
+    this.gallery = page.getByTestId('gallery');
+    this.cards = this.gallery.getByRole('link');
+    this.viewer = page.getByRole('dialog', { name: 'Viewer' });
+  }
+
+  /** Opens an address and waits until the list has reached its full length. */
+  async open(url: string, images: number) {
+    await this.page.goto(url);
+    await expect(this.total).toHaveText(new RegExp(`^${images.toLocaleString('en-US')} image`));
+  }
+
+  card(name: string): Locator {
+    return this.cards.filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  folder(name: string): Locator {
+    return this.page
+      .getByRole('treeitem')
+      .filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
+  prompt(side: 'positive' | 'negative'): Locator {
+    return this.viewer.getByRole('region', { name: `${side} prompt` });
+  }
+
+  async expectCards(...names: string[]) {
+    await expect(this.cards).toHaveCount(names.length);
+    await expect(this.cards).toContainText(names);
+  }
+
+  async expectViewing(name: string) {
+    await expect(this.viewer.getByRole('heading', { name, exact: true })).toBeVisible();
+  }
+
+  /** Scrolls, and waits until the page has drawn the result. */
+  async scrollBy(pixels: number) {
+    await this.gallery.evaluate(async (gallery, pixels) => {
+      gallery.scrollTop += pixels;
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+    }, pixels);
+  }
+
+  /** Which cards are on screen, and at what height. */
+  onScreen(): Promise<string[]> {
+    return this.gallery.evaluate((gallery) => {
+      const view = gallery.getBoundingClientRect();
+      return [...gallery.querySelectorAll('a')].flatMap((card) => {
+        const { top, bottom } = card.getBoundingClientRect();
+        const visible = bottom > view.top && top < view.bottom;
+        return visible ? [`${card.textContent?.trim()} at ${Math.round(top)}`] : [];
+      });
+    });
+  }
+}
