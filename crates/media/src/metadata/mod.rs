@@ -1,19 +1,31 @@
 //! What a file says about itself, read without decoding its pixels.
+//!
+//! There are three layers. `container` turns a file into named strings, `reader` decides which
+//! generator's format they are in, and that format's module, such as `comfy`, finds the fields.
 
+mod comfy;
+mod container;
 mod generation;
+mod json;
+mod reader;
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use generation::{Generation, Lora, Origin, Pass, PromptText, Seed, Status};
+pub use reader::Reader;
 
 use crate::Format;
 
 /// Rises whenever the same file could give another result, so that stored results can be renewed.
 pub const RESOLVER_VERSION: u32 = 1;
+
+/// The longest prompt that is reported, in bytes. A longer one is unresolved.
+pub const MAX_PROMPT_BYTES: usize = 256 << 10;
+
+/// The largest graph or workflow that is read, in bytes after inflating.
+pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 /// Reads one file. To read many, keep a [`Reader`].
 pub fn read(path: impl AsRef<Path>) -> io::Result<Metadata> {
@@ -64,26 +76,5 @@ impl Damage {
     /// Whether a file that is still being written would look like this.
     pub fn may_be_unfinished(self) -> bool {
         matches!(self, Self::Empty | Self::Truncated)
-    }
-}
-
-/// Reads files one after another, keeping its buffers between them.
-#[derive(Debug, Default)]
-pub struct Reader {
-    head: Vec<u8>,
-}
-
-impl Reader {
-    /// Reads the file at `path`.
-    pub fn read(&mut self, path: &Path) -> io::Result<Metadata> {
-        let file = File::open(path)?;
-        self.read_file(&file, file.metadata()?.len(), path.file_name().unwrap_or_default())
-    }
-
-    /// Reads an open file of `size` bytes.
-    pub fn read_file(&mut self, file: &File, size: u64, _name: &OsStr) -> io::Result<Metadata> {
-        self.head.clear();
-        file.take(size.min(64)).read_to_end(&mut self.head)?;
-        Ok(Metadata { format: Format::from_magic(&self.head), ..Metadata::default() })
     }
 }

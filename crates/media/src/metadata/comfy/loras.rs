@@ -1,0 +1,119 @@
+//! The LoRAs that one node applies or stacks.
+
+use super::graph::{Input, Node, Value};
+use super::model::brings_loras;
+use super::switches::as_boolean;
+use super::tracer::Tracer;
+use crate::metadata::Lora;
+use crate::metadata::json::Json;
+
+const SIMPLE_STRENGTHS: &[&str] = &["lorastrength", "lorawt", "loraweight", "strength", "weight"];
+const MODEL_STRENGTHS: &[&str] = &["strengthmodel", "modelstrength", "loramodelstrength", "modelweight", "modelstr"];
+const CLIP_STRENGTHS: &[&str] = &["strengthclip", "clipstrength", "loraclipstrength", "clipweight", "clipstr"];
+
+impl<'a> Tracer<'a> {
+    /// The entries that are switched on. With `reads_tags`, `<lora:…>` in its text counts too.
+    pub fn loras(&self, node: Node<'a>, reads_tags: bool) -> Vec<Lora> {
+        let mut entries =
+            node.inputs.iter().filter(|input| input.name.starts_with("lora") && !brings_loras(input)).peekable();
+        if entries.peek().is_none() {
+            let text = reads_tags.then(|| self.known(node, &["populated_text", "text", "prompt"])).flatten();
+            return text.map_or_else(Vec::new, |text| tagged(&text));
+        }
+        if ["toggle", "switch", "enabled"].iter().any(|name| self.flag(node, name) == Some(false)) {
+            return Vec::new();
+        }
+        let mut loras = Vec::new();
+        for input in entries {
+            match (Field::of(input.name), input.value) {
+                (Field { stem, .. }, Value::Literal(list)) if stem == "loras" => {
+                    self.spend(list.raw().len() / 8);
+                    loras.extend(list.get("__value__").unwrap_or(list).items().filter_map(from_object));
+                }
+                (_, Value::Literal(object)) if object.members().next().is_some() => {
+                    self.spend(object.raw().len() / 8);
+                    loras.extend(from_object(object));
+                }
+                (Field { stem, number }, _) if stem == "lora" || stem == "loraname" => {
+                    loras.extend(self.entry(node, input, number));
+                }
+                _ => {}
+            }
+            if self.is_exhausted() {
+                break;
+            }
+        }
+        loras
+    }
+
+    /// An entry whose name, strength and switch are separate inputs that share a number.
+    fn entry(&self, node: Node<'a>, input: &Input<'a>, number: Option<u32>) -> Option<Lora> {
+        self.spend(node.weight())?;
+        let name = self.string(input.value).known().filter(|name| is_file(name))?;
+        let fields = node.inputs.iter().map(|input| (Field::of(input.name), input.value));
+        let siblings: Vec<_> = fields.filter(|(field, _)| field.number == number).collect();
+        let sibling = |stems: &[&str]| {
+            let (_, value) = siblings.iter().find(|(field, _)| stems.contains(&&*field.stem))?;
+            self.text(*value).known()
+        };
+
+        let count = self.known(node, &["num_loras", "lora_count"]).and_then(|count| count.parse().ok());
+        let is_off = sibling(&["switch", "enabled", "on"]).is_some_and(|state| as_boolean(&state) == Some(false));
+        if is_off || count.is_some_and(|count| number > Some(count)) {
+            return None;
+        }
+        let strength = |stems| sibling(stems).and_then(|text| finite(&text));
+        let is_simple = self.known(node, &["mode", "input_mode"]).is_some_and(|mode| mode == "simple");
+        let (on_model, on_clip) = match strength(MODEL_STRENGTHS) {
+            Some(on_model) if !is_simple => (Some(on_model), strength(CLIP_STRENGTHS)),
+            _ => (strength(SIMPLE_STRENGTHS), None),
+        };
+        applied(&name, on_model, on_clip)
+    }
+}
+
+/// An input's name taken apart: `lora_2_name` and `lora_name_2` are both `loraname` and 2.
+struct Field {
+    stem: String,
+    number: Option<u32>,
+}
+
+impl Field {
+    fn of(name: &str) -> Self {
+        let digits = name.trim_matches(|letter: char| !letter.is_ascii_digit());
+        Self { stem: name.chars().filter(char::is_ascii_alphabetic).collect(), number: digits.parse().ok() }
+    }
+}
+
+/// An entry of rgthree's Power Lora Loader or of LoRA Manager.
+fn from_object(entry: Json<'_>) -> Option<Lora> {
+    let member = |names: &[&str]| names.iter().find_map(|name| entry.get(name)?.scalar());
+    let strength = |names: &[&str]| finite(&member(names)?);
+    if member(&["on", "active"]).is_some_and(|state| as_boolean(&state) == Some(false)) {
+        return None;
+    }
+    applied(&member(&["lora", "name"])?, strength(&["strength"]), strength(&["strengthTwo", "clipStrength"]))
+}
+
+/// The `<lora:name:strength>` tags of a text.
+fn tagged(text: &str) -> Vec<Lora> {
+    let tag = |rest: &str| {
+        let mut fields = rest.split_once('>')?.0.split(':');
+        applied(fields.next()?, fields.next().map_or(Some(1.0), finite), fields.next().and_then(finite))
+    };
+    text.split("<lora:").skip(1).filter_map(tag).collect()
+}
+
+/// ComfyUI does not load a LoRA whose strengths are all zero.
+fn applied(name: &str, on_model: Option<f64>, on_clip: Option<f64>) -> Option<Lora> {
+    let is_idle = on_model == Some(0.0) && on_clip.unwrap_or(0.0) == 0.0;
+    (is_file(name) && !is_idle).then(|| Lora { name: name.to_owned(), strength: on_model })
+}
+
+fn is_file(name: &str) -> bool {
+    !name.is_empty() && !name.eq_ignore_ascii_case("none")
+}
+
+pub fn finite(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}

@@ -1,0 +1,84 @@
+//! The Python Prompt Manager's nodes, and the repair of the graphs that it damaged.
+//!
+//! When saving, that pack overwrote `text` on all of its nodes with the final text of the one that
+//! ran last, prepend and append included. It left the workflow alone.
+
+use std::collections::BTreeMap;
+
+use super::graph::{Node, Value};
+use super::packs::Rule;
+use super::strings::non_empty;
+use super::text::{Gap, Text};
+use super::tracer::Tracer;
+use crate::metadata::json::{Document, Json};
+
+/// The evidence on whether the managers' texts were overwritten.
+pub struct Repair {
+    /// Several managers are in use and all hold one text.
+    all_agree: bool,
+    /// What was typed into each manager, by node id, according to the workflow.
+    typed: BTreeMap<String, String>,
+}
+
+impl<'a> Tracer<'a> {
+    /// The text that a manager node gives on `slot`.
+    pub fn manager_text(&self, node: Node<'a>, slot: usize) -> Text<'a> {
+        let input = |name| node.get(name).map_or(Text::new(""), |value| self.string(value));
+        if node.has(&["negative_text"]) && slot % 2 == 1 {
+            return input("negative_text");
+        }
+        let [prepend, append] =
+            ["prepend_text", "append_text"].map(|name| input(name).map(|text| text.trim().to_owned()));
+        let mut text = input("text");
+        if let (Some(Value::Literal(_)), Ok(stored)) = (node.get("text"), text.source()) {
+            let repair = self.repair.get_or_init(|| self.gather_evidence());
+            let typed = repair.typed.get(&*node.id()).map(String::as_str);
+            let is_final = prepend.source().is_ok_and(|start| stored.starts_with(start))
+                && append.source().is_ok_and(|end| stored.contains(end));
+            match typed {
+                Some(typed) if typed == stored => {}
+                // The editor expands `{a|b}` on queueing, so the typed text can be a template.
+                Some(typed) if repair.all_agree => text = Text::new(typed.to_owned()).expanded(),
+                None if repair.all_agree && !stored.is_empty() => return Text::Unknown(Gap::Overwritten),
+                _ if is_final => return text,
+                _ => {}
+            }
+        }
+        Text::join(&non_empty(vec![prepend, text, append], false), " ")
+    }
+
+    fn gather_evidence(&self) -> Repair {
+        let is_used = self.used_nodes();
+        let managers = self.graph.nodes().filter(|node| node.rule() == Rule::Manager && is_used[node.index]);
+        let texts: Vec<_> = managers
+            .map(|node| match node.get("text") {
+                Some(Value::Literal(text)) => Some(text.raw()),
+                _ => None,
+            })
+            .collect();
+        Repair {
+            all_agree: texts.len() > 1 && texts.iter().all(|text| *text == texts[0]),
+            typed: self.workflow().and_then(typed_texts).unwrap_or_default(),
+        }
+    }
+}
+
+fn typed_texts(workflow: &[u8]) -> Option<BTreeMap<String, String>> {
+    let text = super::decode(workflow);
+    let document = Document::parse(&text).ok()?;
+    Some(document.root().get("nodes")?.items().filter_map(typed_text).collect())
+}
+
+fn typed_text(node: Json<'_>) -> Option<(String, String)> {
+    // A wired widget keeps a stale value.
+    let is_wired_text = |input: Json<'_>| {
+        input.get("name").is_some_and(|name| name.raw() == "text")
+            && input.get("link").is_some_and(|link| !link.is_null())
+    };
+    let is_wired = node.get("inputs").into_iter().flat_map(Json::items).any(is_wired_text);
+    if is_wired || !node.get("type")?.raw().starts_with("PromptManager") {
+        return None;
+    }
+    let text = node.get("widgets_values")?.items().next()?.string()?;
+    Some((node.get("id")?.scalar()?.into(), text.into()))
+}

@@ -1,0 +1,95 @@
+//! ComfyUI's API graph, resolved by following its wiring back from the node that saved the file.
+//!
+//! Rules go by the names of inputs, so that they hold for nodes never seen before. What is known of
+//! particular classes is in `packs`. Ids, titles and the order of nodes decide nothing.
+
+mod conditioning;
+mod graph;
+mod headline;
+mod loras;
+mod manager;
+mod model;
+mod names;
+mod outputs;
+mod packs;
+mod pass;
+mod strings;
+mod switches;
+mod text;
+mod tracer;
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::sync::Arc;
+
+use super::json::Document;
+use super::{Generation, PromptText, Status};
+use graph::Graph;
+use tracer::Tracer;
+
+/// Resolves graphs, and remembers the last: the files of a batch all carry the same one.
+#[derive(Debug, Default)]
+pub struct Resolver {
+    last: Resolved,
+    /// The graph that `last` came from, or nothing if it also depended on the rest of its file.
+    last_graph: Vec<u8>,
+}
+
+/// What a graph says.
+#[derive(Clone, Debug, Default)]
+pub struct Resolved {
+    pub shape: u64,
+    pub node_types: Arc<[String]>,
+    pub generation: Generation,
+}
+
+impl Resolver {
+    pub fn resolve(&mut self, bytes: &[u8], workflow: Option<&[u8]>, file_name: &OsStr) -> Resolved {
+        if !bytes.is_empty() && bytes == self.last_graph {
+            return self.last.clone();
+        }
+        let text = decode(bytes);
+        let document = match Document::parse(&text) {
+            Ok(document) => document,
+            Err(error) => {
+                let generation = unresolved(Some(format!("the graph cannot be read: {error}")));
+                return Resolved { generation, ..Resolved::default() };
+            }
+        };
+        let graph = Graph::new(document.root());
+        if graph.nodes().len() == 0 {
+            return Resolved::default();
+        }
+
+        let shape = graph.shape();
+        if shape != self.last.shape {
+            (self.last.shape, self.last.node_types) = (shape, graph.classes());
+        }
+        let tracer = Tracer::new(&graph, workflow, file_name);
+        self.last.generation = tracer.generation();
+        self.last_graph.clear();
+        if !tracer.looked_beyond_graph() {
+            self.last_graph.extend_from_slice(bytes);
+        }
+        self.last.clone()
+    }
+}
+
+/// The record of a file from ComfyUI whose prompts could not be looked for.
+pub fn unresolved(warning: Option<String>) -> Generation {
+    let unknown = PromptText { status: Status::Unresolved, ..PromptText::default() };
+    Generation {
+        generator: Some(GENERATOR.to_owned()),
+        positive: unknown.clone(),
+        negative: unknown,
+        warnings: warning.into_iter().collect(),
+        ..Generation::default()
+    }
+}
+
+const GENERATOR: &str = "comfyui";
+
+/// PNG prescribes Latin-1 and most writers use UTF-8, so both occur.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
+}

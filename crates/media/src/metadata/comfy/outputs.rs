@@ -1,0 +1,115 @@
+//! Which node wrote the file, and which nodes lie behind it.
+
+use super::graph::{Input, Node, Value};
+use super::names::{BUNDLES, carries_picture, mentions};
+use super::packs::Rule;
+use super::tracer::Tracer;
+
+const PREFIXES: &[&str] = &["filename_prefix", "save_prefix"];
+
+/// Which wires a walk follows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Path {
+    All,
+    /// Only those that carry the picture, not a control image or a reference.
+    Picture,
+}
+
+impl<'a> Tracer<'a> {
+    /// The nodes that may have written the file: savers, or else previews, or else loose ends.
+    pub fn outputs(&self) -> Vec<Node<'a>> {
+        let (mut savers, mut previews) = (Vec::new(), Vec::new());
+        for node in self.graph.nodes() {
+            if is_saver(node) {
+                savers.push(node);
+            } else if node.rule() == Rule::Relay
+                && mentions(node.class(), &["preview"])
+                && node.links().any(|input| input.name.starts_with("image"))
+            {
+                previews.push(node);
+            }
+        }
+        if savers.is_empty() && previews.is_empty() {
+            let is_used = self.used_nodes();
+            return self.graph.nodes().filter(|node| !is_used[node.index] && node.links().next().is_some()).collect();
+        }
+        if savers.is_empty()
+            || (!previews.is_empty() && self.file_name().to_string_lossy().starts_with("ComfyUI_temp_"))
+        {
+            return previews;
+        }
+        if savers.len() > 1 {
+            let file_name = self.file_name().to_string_lossy();
+            narrow(&mut savers, |saver| {
+                self.known(saver, PREFIXES).is_some_and(|prefix| is_numbered(&file_name, &prefix))
+            });
+            narrow(&mut savers, |saver| {
+                !mentions(saver.class(), &["video", "webm", "webp", "gif", "audio", "latent", "glb"])
+            });
+        }
+        savers
+    }
+
+    /// For each node, whether another takes one of its outputs.
+    pub fn used_nodes(&self) -> Vec<bool> {
+        let mut is_used = vec![false; self.graph.nodes().len()];
+        for input in self.graph.inputs() {
+            if let Value::Link(link) = input.value {
+                is_used[link.node] = true;
+            }
+        }
+        is_used
+    }
+
+    /// `output` and the nodes that it depends on, each after those that it depends on itself.
+    ///
+    /// Only the chosen branch of a switch counts, or every branch if the choice is unknown.
+    pub fn upstream(&self, output: Node<'a>, path: Path) -> Vec<Node<'a>> {
+        let count = self.graph.nodes().len();
+        self.spend(count / 32);
+        let (mut order, mut is_seen) = (Vec::with_capacity(count.min(64)), vec![false; count]);
+        let mut pending = Vec::with_capacity(32);
+        pending.push((output, false));
+        while let Some((node, is_done)) = pending.pop() {
+            if is_done {
+                order.push(node);
+            } else if !std::mem::replace(&mut is_seen[node.index], true) {
+                pending.push((node, true));
+                pending.extend(self.sources(node, path).rev().map(|source| (source, false)));
+            }
+        }
+        order
+    }
+
+    /// The nodes that feed this one.
+    pub fn sources(&self, node: Node<'a>, path: Path) -> impl DoubleEndedIterator<Item = Node<'a>> {
+        let carries = |input: &Input<'_>| carries_picture(input.name) || BUNDLES.contains(&input.name);
+        // A node with one wire, like a switch, passes the picture on under any name.
+        let takes_all = path == Path::All
+            || node.rule() == Rule::Switch
+            || (node.links().count() == 1 && !node.class().starts_with("Empty"));
+        node.links().filter(move |input| takes_all || carries(input)).filter_map(|input| self.maker(input.value))
+    }
+}
+
+fn is_saver(node: Node<'_>) -> bool {
+    if let Some(Value::Literal(mode)) = node.get("image_output") {
+        return mode.raw().contains("Save");
+    }
+    (node.has(PREFIXES) || mentions(node.class(), &["save"]))
+        && node.links().any(|input| carries_picture(input.name) || matches!(input.name, "mesh" | "pipe"))
+}
+
+/// Keeps the nodes that fit a hint, unless none does.
+fn narrow<'a>(nodes: &mut Vec<Node<'a>>, fits: impl Fn(Node<'a>) -> bool) {
+    if nodes.iter().any(|node| fits(*node)) {
+        nodes.retain(|node| fits(*node));
+    }
+}
+
+/// Whether a file is named as ComfyUI names it: the prefix, less its folders, then a counter.
+fn is_numbered(file_name: &str, prefix: &str) -> bool {
+    let prefix = prefix.rsplit(['/', '\\']).next().unwrap_or(prefix);
+    let counter = file_name.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('_'));
+    counter.is_some_and(|counter| counter.bytes().take_while(u8::is_ascii_digit).count() >= 4)
+}

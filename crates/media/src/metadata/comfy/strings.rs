@@ -1,0 +1,130 @@
+//! Nodes that compute one string from others.
+
+use super::graph::Node;
+use super::names::numbered;
+use super::packs::Operation;
+use super::text::{Gap, Text};
+use super::tracer::Tracer;
+use crate::metadata::MAX_PROMPT_BYTES;
+use crate::metadata::json::Document;
+
+impl<'a> Tracer<'a> {
+    /// The node's result, or `None` if its settings are not understood.
+    pub fn operate(&self, node: Node<'a>, operation: Operation) -> Option<Text<'a>> {
+        let subject = || node.first(&["string", "text", "text_a", "json_string"]).map(|value| self.text(value));
+        let setting = |name| self.known(node, &[name]);
+        Some(match operation {
+            Operation::Join => Text::join(&self.parts(node), &self.separator(node)?),
+            Operation::JoinNonEmpty => {
+                let is_trimmed = self.flag(node, "clean_whitespace") == Some(true);
+                let separator = self.separator(node)?.replace("\\n", "\n");
+                Text::join(&non_empty(self.parts(node), is_trimmed), &separator)
+            }
+            Operation::AppendOrReplace => self.append_or_replace(node)?,
+            Operation::Replace => {
+                let find = setting("find")?;
+                // Outside the core node, the pattern may be a regular expression.
+                if node.has(&["text"]) && find.contains(PATTERN_SYNTAX) {
+                    return None;
+                }
+                replace(subject()?, &find, &setting("replace")?)
+            }
+            Operation::Trim => match &*setting("mode")? {
+                "Both" => subject()?.map(|text| text.trim().to_owned()),
+                "Left" => subject()?.map(|text| text.trim_start().to_owned()),
+                "Right" => subject()?.map(|text| text.trim_end().to_owned()),
+                _ => return None,
+            },
+            Operation::ChangeCase => match &*setting("mode")? {
+                "UPPERCASE" => subject()?.map(str::to_uppercase),
+                "lowercase" => subject()?.map(str::to_lowercase),
+                _ => return None,
+            },
+            Operation::JsonMember => {
+                let json = subject()?.known()?;
+                let document = Document::parse(&json).ok()?;
+                let member = document.root().get(&setting("key")?)?;
+                Text::new(member.string().map_or_else(|| member.raw().to_owned(), Into::into))
+            }
+            Operation::DropCommentLines => subject()?.map(|text| {
+                let lines = text.split('\n').filter(|line| !line.trim_start().starts_with('#'));
+                lines.collect::<Vec<_>>().join("\n")
+            }),
+        })
+    }
+
+    /// The strings to be joined, in the order of their letters or numbers.
+    fn parts(&self, node: Node<'a>) -> Vec<Text<'a>> {
+        let is_part = |name: &str| {
+            let name = name.to_ascii_lowercase();
+            name != "inputcount"
+                && ["text", "str", "prompt", "part", "input"].iter().any(|start| name.starts_with(start))
+        };
+        let is_setting = |name| SEPARATORS.contains(&name) || matches!(name, "inputcount" | "clean_whitespace");
+        let mut inputs: Vec<_> = node
+            .inputs
+            .iter()
+            .filter(|input| is_part(input.name) || (input.is_wired() && !is_setting(input.name)))
+            .collect();
+        inputs.sort_by_key(|input| numbered(input.name));
+        let mut parts: Vec<_> =
+            inputs.iter().filter_map(|input| self.settle(input.value)).map(|value| self.text(value)).collect();
+        if inputs.is_empty() {
+            parts.push(Text::Unknown(Gap::MadeBy(node.class())));
+        }
+        parts
+    }
+
+    fn separator(&self, node: Node<'a>) -> Option<String> {
+        match self.flag(node, "linebreak_addition") {
+            Some(has_break) => Some(if has_break { "\n" } else { "" }.to_owned()),
+            None => self.known(node, SEPARATORS).map(Into::into),
+        }
+    }
+
+    fn append_or_replace(&self, node: Node<'a>) -> Option<Text<'a>> {
+        let is_tidied = self.flag(node, "tidy_tags")?;
+        let text = if self.known(node, &["action"])? == "append" {
+            Text::join(&non_empty(self.parts(node), false), if is_tidied { ", " } else { "" })
+        } else {
+            let find = self.known(node, &["text_b"]).filter(|find| !find.starts_with('/'))?;
+            let with = node.get("text_c").map_or(Some("".into()), |with| self.text(with).known())?;
+            replace(self.text(node.get("text_a")?), &find, &with)
+        };
+        Some(if is_tidied { text.map(tidy) } else { text })
+    }
+}
+
+const SEPARATORS: &[&str] = &["delimiter", "separator"];
+const PATTERN_SYNTAX: [char; 12] = ['\\', '.', '*', '+', '?', '(', '[', '{', '|', '^', '$', ')'];
+
+/// Drops the empty parts, after trimming them all if asked to.
+pub fn non_empty(parts: Vec<Text<'_>>, is_trimmed: bool) -> Vec<Text<'_>> {
+    let parts = parts.into_iter().map(|part| if is_trimmed { part.map(|text| text.trim().to_owned()) } else { part });
+    parts.filter(|part| part.source() != Ok("")).collect()
+}
+
+fn replace<'a>(subject: Text<'a>, find: &str, with: &str) -> Text<'a> {
+    let length = subject.source().map_or(0, |text| {
+        let count = text.matches(find).count();
+        (text.len() - count * find.len()).saturating_add(count.saturating_mul(with.len()))
+    });
+    if length > MAX_PROMPT_BYTES {
+        return Text::Unknown(Gap::TooLong);
+    }
+    subject.map(|text| text.replace(find, with))
+}
+
+/// Removes doubled spaces and commas, and spaces before commas.
+fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter == ',' && tidied.ends_with(' ') {
+            tidied.pop();
+        }
+        if !(matches!(letter, ' ' | ',') && tidied.ends_with(letter)) {
+            tidied.push(letter);
+        }
+    }
+    tidied
+}

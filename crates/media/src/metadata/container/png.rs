@@ -1,0 +1,116 @@
+//! PNG and APNG: a walk over the chunks that seeks past the pixels.
+
+use std::io::Read;
+
+use flate2::bufread::ZlibDecoder;
+
+use super::{Contents, Damage, Source, Stop};
+use crate::metadata::MAX_DOCUMENT_BYTES;
+
+pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
+/// A keyword has at most 79 bytes, and a zero after it.
+const MAX_KEYWORD: usize = 80;
+
+pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop> {
+    let mut at = SIGNATURE.len() as u64;
+    let (mut has_pixels, mut has_exif) = (false, false);
+    loop {
+        let length = u32::from_be_bytes(source.array(at)?);
+        let kind: [u8; 4] = source.array(at + 4)?;
+        let body = at + 8;
+        match &kind {
+            b"IHDR" => {
+                let width = u32::from_be_bytes(source.array(body)?);
+                contents.set_size(width, u32::from_be_bytes(source.array(body + 4)?))?;
+            }
+            // Some programs reserve a file's space first, which leaves zeros until it is written.
+            [0, 0, 0, 0] => return Err(Damage::Truncated.into()),
+            _ if contents.size.is_none() || !kind.iter().all(u8::is_ascii_alphabetic) => {
+                return Err(Damage::Malformed.into());
+            }
+            b"tEXt" | b"zTXt" | b"iTXt" | b"comf" => read_text(source, contents, kind, body, length as usize)?,
+            b"eXIf" if !has_exif => {
+                has_exif = true;
+                contents.read_exif(source, body, length.into())?;
+            }
+            b"IDAT" if !has_pixels => {
+                has_pixels = true;
+                // The first string of a name wins, so no later chunk could change the result.
+                if contents.has_every_string() && source.ends_with(END_CHUNK)? {
+                    return Ok(());
+                }
+            }
+            b"IEND" if has_pixels => return source.exactly(body, 4).map(drop),
+            b"IEND" => return Err(Damage::Malformed.into()),
+            _ => {}
+        }
+        at = body + u64::from(length) + 4;
+    }
+}
+
+fn read_text(
+    source: &mut Source<'_>,
+    contents: &mut Contents,
+    kind: [u8; 4],
+    body: u64,
+    length: usize,
+) -> Result<(), Stop> {
+    let start = source.exactly(body, length.min(MAX_KEYWORD))?;
+    let Some(name) = split_at_zero(start).and_then(|(keyword, _)| contents.wants(keyword)) else {
+        return Ok(());
+    };
+    // The slack is for the keyword and the other fields before the text.
+    let text = if length > MAX_DOCUMENT_BYTES + 1024 {
+        Err(Unreadable::TooLarge)
+    } else {
+        let (data, checksum) = source.exactly(body, length + 4)?.split_at(length);
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(&kind);
+        hasher.update(data);
+        if checksum != hasher.finalize().to_be_bytes() {
+            contents.warnings.push(format!("the `{name}` chunk has a wrong checksum"));
+        }
+        decode(kind, data.get(name.len() + 1..).unwrap_or_default())
+    };
+    if let Err(reason) = &text {
+        contents.warnings.push(format!("the `{name}` chunk {reason}"));
+    }
+    contents.strings.push((name, text.ok()));
+    Ok(())
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Unreadable {
+    #[error("is larger than {} MiB", MAX_DOCUMENT_BYTES >> 20)]
+    TooLarge,
+    #[error("is damaged")]
+    Damaged,
+}
+
+/// The text of a chunk, given what follows its keyword.
+fn decode(kind: [u8; 4], fields: &[u8]) -> Result<Vec<u8>, Unreadable> {
+    let (is_compressed, data) = match (&kind, fields) {
+        (b"zTXt", [_method, data @ ..]) => (true, data),
+        (b"iTXt", [flag, _method, rest @ ..]) => {
+            let (_language, rest) = split_at_zero(rest).ok_or(Unreadable::Damaged)?;
+            let (_translated_keyword, data) = split_at_zero(rest).ok_or(Unreadable::Damaged)?;
+            (*flag != 0, data)
+        }
+        (b"zTXt" | b"iTXt", _) => return Err(Unreadable::Damaged),
+        _ => (false, fields),
+    };
+    let mut text = Vec::new();
+    if is_compressed {
+        let mut inflater = ZlibDecoder::new(data).take(MAX_DOCUMENT_BYTES as u64 + 1);
+        inflater.read_to_end(&mut text).map_err(|_| Unreadable::Damaged)?;
+    } else {
+        text.extend_from_slice(data);
+    }
+    if text.len() > MAX_DOCUMENT_BYTES { Err(Unreadable::TooLarge) } else { Ok(text) }
+}
+
+fn split_at_zero(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let zero = bytes.iter().position(|&byte| byte == 0)?;
+    Some((&bytes[..zero], &bytes[zero + 1..]))
+}
