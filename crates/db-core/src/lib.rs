@@ -1,1 +1,31 @@
-//! Promptarium.
+#![doc = include_str!("../README.md")]
+
+mod check;
+mod contents;
+mod documents;
+mod error;
+mod ids;
+mod images;
+mod ingest;
+mod jobs;
+mod library;
+mod paths;
+mod prompts;
+mod record;
+mod schema;
+mod search;
+mod sources;
+mod sql;
+
+pub use contents::{Content, HashedImage, ImageFile, PreviewState};
+pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
+pub use error::{Error, Result};
+pub use ids::{FolderId, ImageId, PairId, PromptId, Sha256, SourceId};
+pub use images::{Image, ImageState};
+pub use ingest::{FileReading, Ingested, KnownFile};
+pub use jobs::StoredJob;
+pub use library::{DATABASE_FILE, Library};
+pub use prompts::{Prompt, Variant};
+pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};
+pub use search::{ImageSummary, PAGE_LIMIT, Page, Scope, Search, Sort};
+pub use sources::{Folder, Source};

@@ -1,0 +1,54 @@
+use crate::documents::{self, StoredDocument};
+use crate::{Library, Result};
+
+/// Each query counts the rows that break an invariant.
+const INVARIANTS: &[(&str, &str)] = &[
+    ("malformed pages or indexes", "SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
+    ("dangling references", "SELECT count(*) FROM pragma_foreign_key_check"),
+    (
+        "images that refer to a text, setup or document that is gone",
+        "SELECT count(*) FROM images WHERE setup_id NOT IN (SELECT id FROM setups)
+            OR (positive_id NOT NULL AND positive_id NOT IN (SELECT id FROM texts))
+            OR (negative_id NOT NULL AND negative_id NOT IN (SELECT id FROM texts))
+            OR (graph_id NOT NULL AND graph_id NOT IN (SELECT id FROM documents))
+            OR (workflow_id NOT NULL AND workflow_id NOT IN (SELECT id FROM documents))",
+    ),
+    (
+        "paths with more than one record",
+        "SELECT count(*) FROM (SELECT 1 FROM images WHERE state <= 1 GROUP BY folder_id, name, raw_name HAVING count(*) > 1)",
+    ),
+    ("documents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM documents"),
+    ("contents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM contents"),
+    ("texts that search cannot find", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT rowid FROM text_words)"),
+    (
+        "wrong tallies of a text",
+        "SELECT count(*) FROM texts LEFT JOIN text_tallies ON text_id = id
+         WHERE listed IS NOT (SELECT count(*) FROM images WHERE positive_id = texts.id AND state = 0)",
+    ),
+    (
+        "wrong tallies of a folder",
+        "SELECT count(*) FROM folders WHERE listed != (SELECT count(*) FROM images WHERE folder_id = folders.id AND state = 0)",
+    ),
+];
+
+impl Library {
+    /// Checks the library's invariants and reads every document. It returns a line for each kind of fault.
+    pub async fn check(&self) -> Result<Vec<String>> {
+        let mut faults = Vec::new();
+        for &(fault, sql) in INVARIANTS {
+            let counts = self.select(sqlx::query(sql), |row| row.take::<i64>()).await?;
+            faults.extend(counts.into_iter().filter(|&count| count > 0).map(|count| format!("{fault}: {count}")));
+        }
+
+        let (mut after, mut damaged) = (0, 0);
+        loop {
+            let page = documents::select("d.id > ? ORDER BY d.id LIMIT 64").bind(after);
+            let page = self.select(page, StoredDocument::take).await?;
+            let Some(last) = page.last() else { break };
+            after = last.id;
+            damaged += page.iter().filter(|document| document.read().is_err()).count();
+        }
+        faults.extend((damaged > 0).then(|| format!("damaged documents: {damaged}")));
+        Ok(faults)
+    }
+}

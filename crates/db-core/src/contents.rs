@@ -1,0 +1,163 @@
+//! What is known of files' bytes: their hashes and previews.
+
+use std::path::PathBuf;
+
+use crate::error::DatabaseResult;
+use crate::images::full_path;
+use crate::library::Durability;
+use crate::sql::{Columns, assembled, with_values};
+use crate::{ImageId, ImageState, Kind, Library, Result, Sha256, SourceId, Stamp, paths};
+
+/// Where an image's file is, and what is known of its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageFile {
+    /// The image's id.
+    pub id: ImageId,
+    /// Whether the file is there.
+    pub state: ImageState,
+    /// The source that it is in.
+    pub source: SourceId,
+    /// Its path within the source, with `/`, to show.
+    pub path: String,
+    /// Its full path.
+    pub full_path: PathBuf,
+    /// Its size and time.
+    pub stamp: Stamp,
+    /// Picture, video or audio.
+    pub kind: Kind,
+    /// The container's short name, if its bytes show one.
+    pub format: Option<String>,
+    /// None until it has been hashed.
+    pub content: Option<Content>,
+}
+
+/// The bytes of a file, which identical copies share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Content {
+    /// Their hash.
+    pub sha256: Sha256,
+    /// Whether they have a preview.
+    pub preview: PreviewState,
+    /// A hash of how the picture looks.
+    pub perceptual_hash: Option<u64>,
+}
+
+/// How far a content's preview has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PreviewState {
+    /// It has yet to be made.
+    Pending = 0,
+    /// It was made. Previews are a cache, so the file may since have gone.
+    Made = 1,
+    /// The picture cannot be decoded.
+    Undecodable = 2,
+    /// The content is a video or a sound.
+    NotAPicture = 3,
+}
+
+/// The result of reading an image's file in full.
+#[derive(Clone, Copy, Debug)]
+pub struct HashedImage {
+    /// The image's id.
+    pub id: ImageId,
+    /// The file's size and time when it was read.
+    pub stamp: Stamp,
+    /// What its bytes came to.
+    pub content: Content,
+}
+
+const SELECT_FILES: &str = "SELECT i.id, i.state, f.source_id, f.path, i.name, s.path, s.raw_path, f.path, f.raw_path,
+        i.name, i.raw_name, i.size, i.modified, i.kind, i.format, c.sha256, c.preview, c.perceptual_hash";
+const FROM_FILES: &str = "FROM images i LEFT JOIN contents c ON c.id = i.content_id
+    CROSS JOIN folders f ON f.id = i.folder_id CROSS JOIN sources s ON s.id = f.source_id";
+
+impl Library {
+    /// The files of those `ids` that exist, newest first.
+    pub async fn image_files(&self, ids: &[ImageId]) -> Result<Vec<ImageFile>> {
+        let sql = format!(
+            "{SELECT_FILES} {FROM_FILES} WHERE i.id IN (SELECT value FROM json_each(?)) ORDER BY +i.modified DESC, i.id"
+        );
+        self.select(assembled(sql).bind(crate::sql::json_list(ids.iter().map(|id| id.0))), image_file).await
+    }
+
+    /// The listed images of online sources that lack a hash or a preview, newest first.
+    ///
+    /// With `made_too`, also those whose preview was made, for a caller that checks that it is still there.
+    pub async fn images_to_preview(&self, made_too: bool) -> Result<Vec<ImageId>> {
+        let sql = format!(
+            "SELECT i.id {FROM_FILES} WHERE i.state = 0 AND coalesce(c.preview, 0) <= ? AND s.online ORDER BY +i.modified DESC, i.id"
+        );
+        self.select(assembled(sql).bind(made_too), |row| Ok(ImageId(row.take()?))).await
+    }
+
+    /// Ties images to their contents. An image whose record has another stamp by now is left alone.
+    pub async fn record_contents(&self, hashed: &[HashedImage]) -> Result<()> {
+        if hashed.is_empty() {
+            return Ok(());
+        }
+        let mut contents = hashed.to_vec();
+        contents.sort_unstable_by_key(|image| (image.content.sha256.0, image.content.perceptual_hash.is_none()));
+        contents.dedup_by_key(|image| image.content.sha256);
+
+        const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
+        let head = "INSERT INTO contents (id, sha256, size, preview, perceptual_hash) SELECT c.id, column1, column2, column3, column4 FROM (";
+        let tail = format!(
+            ") LEFT JOIN contents c ON {SAME_HASH} WHERE true ON CONFLICT (id) DO UPDATE
+               SET preview = excluded.preview, perceptual_hash = coalesce(perceptual_hash, excluded.perceptual_hash)"
+        );
+        let mut transaction = self.begin(Durability::Derived).await?;
+        with_values(
+            &mut transaction,
+            [head, "(?,?,?,?)", &tail],
+            &contents,
+            |statement, HashedImage { stamp, content, .. }| {
+                let looks = content.perceptual_hash.map(u64::cast_signed);
+                statement
+                    .bind(&content.sha256.0[..])
+                    .bind(stamp.size.cast_signed())
+                    .bind(content.preview as i64)
+                    .bind(looks)
+            },
+        )
+        .await?;
+
+        let head = format!("UPDATE images SET content_id = (SELECT c.id FROM contents c WHERE {SAME_HASH}) FROM (");
+        let tail = ") WHERE images.id = column2 AND images.size = column3 AND images.modified = column4";
+        with_values(
+            &mut transaction,
+            [&head, "(?,?,?,?)", tail],
+            hashed,
+            |statement, HashedImage { id, stamp, content }| {
+                statement.bind(&content.sha256.0[..]).bind(id.0).bind(stamp.size.cast_signed()).bind(stamp.modified)
+            },
+        )
+        .await?;
+        transaction.commit().await.db()
+    }
+}
+
+fn image_file(row: &mut Columns<'_>) -> Result<ImageFile> {
+    Ok(ImageFile {
+        id: ImageId(row.take()?),
+        state: ImageState::from_column(row.take()?),
+        source: SourceId(row.take()?),
+        path: paths::display(row.take()?, row.take()?),
+        full_path: full_path(row)?,
+        stamp: Stamp::take(row)?,
+        kind: Kind::from_column(row.take()?),
+        format: row.take()?,
+        content: content(row)?,
+    })
+}
+
+fn content(row: &mut Columns<'_>) -> Result<Option<Content>> {
+    let Some(sha256) = row.take::<Option<&[u8]>>()? else { return Ok(None) };
+    let preview = match row.take::<i64>()? {
+        1 => PreviewState::Made,
+        2 => PreviewState::Undecodable,
+        3 => PreviewState::NotAPicture,
+        _ => PreviewState::Pending,
+    };
+    let perceptual_hash = row.take::<Option<i64>>()?.map(i64::cast_unsigned);
+    Ok(Some(Content { sha256: Sha256::from_column(sha256)?, preview, perceptual_hash }))
+}

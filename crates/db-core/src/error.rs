@@ -1,0 +1,81 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of a library operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a library operation failed. A failed write changes nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The path holds something else, which is left as it is.
+    #[error("`{}` is not a Promptarium library", .0.display())]
+    NotALibrary(PathBuf),
+    /// The library's format is one that this version does not know.
+    #[error("the library was made by a newer Promptarium (format {found}; this one reads up to {supported})")]
+    Newer {
+        /// The library's format version.
+        found: u32,
+        /// The highest version that this build reads.
+        supported: u32,
+    },
+    /// Another process kept the library to itself for too long.
+    #[error("the library is in use by another program")]
+    Busy,
+    /// There is no room for the write.
+    #[error("the disk that holds the library is full")]
+    DiskFull,
+    /// Stored data failed a check.
+    #[error("the library is damaged: {0}")]
+    Damaged(String),
+    /// The cursor is malformed, or belongs to another search or library.
+    #[error("the cursor does not belong to this search")]
+    InvalidCursor,
+    /// The input is past a stated limit.
+    #[error("{what} is over the limit of {limit}")]
+    OverLimit {
+        /// What was too large.
+        what: &'static str,
+        /// The limit, with its unit.
+        limit: &'static str,
+    },
+    /// The library's folder or one of its files cannot be used.
+    #[error("cannot use `{}`: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// Any other failure of the database.
+    #[error("the library's database failed: {0}")]
+    Storage(String),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+}
+
+/// Stands in for `From<sqlx::Error>`, which would put sqlx in the public API.
+pub(crate) trait DatabaseResult<T> {
+    fn db(self) -> Result<T>;
+}
+
+impl<T> DatabaseResult<T> for sqlx::Result<T> {
+    fn db(self) -> Result<T> {
+        use libsqlite3_sys::{SQLITE_BUSY, SQLITE_CORRUPT, SQLITE_FULL};
+        self.map_err(|error| match primary_code(&error) {
+            Some(SQLITE_BUSY) => Error::Busy,
+            Some(SQLITE_FULL) => Error::DiskFull,
+            Some(SQLITE_CORRUPT) => Error::Damaged("SQLite found a malformed page".into()),
+            _ if matches!(error, sqlx::Error::PoolTimedOut) => Error::Busy,
+            _ => Error::Storage(error.to_string()),
+        })
+    }
+}
+
+pub(crate) fn primary_code(error: &sqlx::Error) -> Option<i32> {
+    let extended: i32 = error.as_database_error()?.code()?.parse().ok()?;
+    Some(extended & 0xff)
+}

@@ -1,0 +1,225 @@
+//! Bringing records in line with the files.
+
+mod rows;
+mod setups;
+mod texts;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use sqlx::SqliteConnection;
+
+use crate::error::DatabaseResult;
+use crate::library::Durability;
+use crate::paths::{self, StoredPath};
+use crate::sql::{Columns, assembled, json_list, map_rows, with_values};
+use crate::{Facts, FolderId, ImageId, ImageState, Library, PackedDocument, Result, Sha256, SourceId, Stamp};
+
+/// What was read from one file.
+#[derive(Clone, Debug)]
+pub struct FileReading {
+    /// Its folder within the source; empty for the source itself.
+    pub folder: PathBuf,
+    /// Its name.
+    pub name: OsString,
+    /// Its size and time when it was read.
+    pub stamp: Stamp,
+    /// The stamp of the record that the reader saw at this path, if it saw one.
+    pub replaces: Option<Stamp>,
+    /// Its hash, if the reader took it to tell a touched file from a changed one.
+    pub sha256: Option<Sha256>,
+    /// It looked half written, so that other bytes at this path would complete it and not replace it.
+    pub unfinished: bool,
+    /// The reader's version. A higher one rewrites the facts of an unchanged file.
+    pub reader_version: u32,
+    /// What it says about itself.
+    pub facts: Facts,
+    /// Its API graph.
+    pub graph: Option<PackedDocument>,
+    /// Its editor workflow.
+    pub workflow: Option<PackedDocument>,
+}
+
+/// What became of a [`FileReading`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ingested {
+    /// It is a new image. Any record of other bytes at its path is now marked replaced.
+    Added,
+    /// Its record took the new facts and kept its id.
+    Updated,
+    /// Its record already said this.
+    Unchanged,
+    /// Another writer changed the record after the reader saw it. Nothing was written; read it again.
+    Overtaken,
+}
+
+/// As much of a record as it takes to tell whether its file needs reading.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownFile {
+    /// The image's id.
+    pub id: ImageId,
+    /// The file's name.
+    pub name: OsString,
+    /// Its size and time when it was read.
+    pub stamp: Stamp,
+    /// Whether it was gone when it was last looked for.
+    pub missing: bool,
+    /// Whether its hash is stored.
+    pub hashed: bool,
+    /// The version of the reader that read it.
+    pub reader_version: u32,
+}
+
+const KNOWN_COLUMNS: &str =
+    "i.id, i.name, i.raw_name, i.size, i.modified, i.state, i.content_id NOT NULL, i.reader_version";
+
+impl KnownFile {
+    fn take(row: &mut Columns<'_>) -> Result<Self> {
+        Ok(Self {
+            id: ImageId(row.take()?),
+            name: paths::restore(row.take()?, row.take()?).into(),
+            stamp: Stamp::take(row)?,
+            missing: row.take()?,
+            hashed: row.take()?,
+            reader_version: row.take()?,
+        })
+    }
+}
+
+/// The record that stands at a reading's path.
+struct Current {
+    file: KnownFile,
+    unfinished: bool,
+    sha256: Option<Vec<u8>>,
+}
+
+impl Library {
+    /// Records readings of distinct files of one source, all or none, and says what became of each.
+    pub async fn ingest(&self, source: SourceId, readings: &[FileReading]) -> Result<Vec<Ingested>> {
+        let mut transaction = self.begin(Durability::Derived).await?;
+        let folders = folder_ids(&mut transaction, source, readings).await?;
+        let places: Vec<_> =
+            readings.iter().map(|reading| (folders[&*reading.folder], StoredPath::new(&reading.name))).collect();
+        let mut current = current_records(&mut transaction, &places).await?;
+
+        let (mut outcomes, mut changes, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
+        for (reading, place) in readings.iter().zip(places) {
+            let current = current.remove(&place);
+            let outcome = judge(reading, current.as_ref());
+            let existing = current.map(|current| current.file.id);
+            match outcome {
+                Ingested::Added => {
+                    replaced.extend(existing);
+                    changes.push(rows::Change { id: None, place, reading });
+                }
+                Ingested::Updated => changes.push(rows::Change { id: existing, place, reading }),
+                Ingested::Unchanged | Ingested::Overtaken => {}
+            }
+            outcomes.push(outcome);
+        }
+
+        if !changes.is_empty() {
+            set_state(&mut transaction, &replaced, ImageState::Replaced).await?;
+            rows::write(&mut transaction, &changes).await?;
+            self.publish(transaction).await?;
+        }
+        Ok(outcomes)
+    }
+
+    /// The listed and missing files directly in a folder.
+    pub async fn known_files(&self, folder: FolderId) -> Result<Vec<KnownFile>> {
+        let sql = format!("SELECT {KNOWN_COLUMNS} FROM images i WHERE folder_id = ? AND state <= 1");
+        self.select(assembled(sql).bind(folder.0), KnownFile::take).await
+    }
+
+    /// The listed or missing file at a path within a source.
+    pub async fn known_file(&self, source: SourceId, path: &Path) -> Result<Option<KnownFile>> {
+        let folder = StoredPath::relative(path.parent().unwrap_or(path));
+        let name = StoredPath::new(path.file_name().unwrap_or_default());
+        let sql = format!(
+            "SELECT {KNOWN_COLUMNS} FROM folders f CROSS JOIN images i INDEXED BY images_by_name
+             WHERE f.source_id = ?1 AND f.path = ?2 AND f.raw_path = ?3 AND i.folder_id = f.id
+               AND i.name = ?4 COLLATE NOCASE AND i.name = ?4 AND i.raw_name = ?5 AND i.state <= 1"
+        );
+        let statement = assembled(sql).bind(source.0).bind(folder.text).bind(folder.raw).bind(name.text).bind(name.raw);
+        Ok(self.select(statement, KnownFile::take).await?.pop())
+    }
+
+    /// Marks images as missing, or as listed again. Nothing is deleted.
+    pub async fn set_missing(&self, images: &[ImageId], missing: bool) -> Result<()> {
+        if images.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = self.begin(Durability::Derived).await?;
+        set_state(&mut transaction, images, if missing { ImageState::Missing } else { ImageState::Listed }).await?;
+        self.publish(transaction).await
+    }
+}
+
+fn judge(reading: &FileReading, current: Option<&Current>) -> Ingested {
+    let Some(Current { file, unfinished, sha256 }) = current else { return Ingested::Added };
+    if file.stamp == reading.stamp {
+        let is_current = file.reader_version >= reading.reader_version && !file.missing;
+        return if is_current { Ingested::Unchanged } else { Ingested::Updated };
+    }
+    if reading.replaces != Some(file.stamp) {
+        return Ingested::Overtaken;
+    }
+    let same_bytes = reading.sha256.is_some_and(|hash| sha256.as_deref() == Some(&hash.0));
+    if same_bytes || (*unfinished && !file.missing) { Ingested::Updated } else { Ingested::Added }
+}
+
+async fn set_state(connection: &mut SqliteConnection, images: &[ImageId], state: ImageState) -> Result<()> {
+    if !images.is_empty() {
+        let sql = "UPDATE images SET state = ? WHERE state <= 1 AND id IN (SELECT value FROM json_each(?))";
+        sqlx::query(sql)
+            .bind(state as i64)
+            .bind(json_list(images.iter().map(|id| id.0)))
+            .execute(connection)
+            .await
+            .db()?;
+    }
+    Ok(())
+}
+
+async fn folder_ids<'a>(
+    connection: &mut SqliteConnection,
+    source: SourceId,
+    readings: &'a [FileReading],
+) -> Result<HashMap<&'a Path, i64>> {
+    let mut folders: Vec<&Path> = readings.iter().map(|reading| &*reading.folder).collect();
+    folders.dedup();
+    let stored: Vec<StoredPath> = folders.iter().map(|folder| StoredPath::relative(folder)).collect();
+
+    let tail = "ON CONFLICT DO UPDATE SET listed = listed RETURNING path, raw_path, id";
+    let upsert = ["INSERT INTO folders (source_id, path, raw_path)", "(?,?,?)", tail];
+    let rows = with_values(connection, upsert, &stored, |statement, path| {
+        statement.bind(source.0).bind(&path.text).bind(&path.raw)
+    })
+    .await?;
+    let ids: HashMap<StoredPath, i64> =
+        map_rows(&rows, |row| Ok((StoredPath { text: row.take()?, raw: row.take()? }, row.take()?)))?
+            .into_iter()
+            .collect();
+    Ok(folders.into_iter().zip(stored.iter().map(|path| ids[path])).collect())
+}
+
+async fn current_records(
+    connection: &mut SqliteConnection,
+    places: &[(i64, StoredPath)],
+) -> Result<HashMap<(i64, StoredPath), Current>> {
+    let head = format!("SELECT i.folder_id, i.name, i.raw_name, {KNOWN_COLUMNS}, i.unfinished, c.sha256 FROM (");
+    let tail = ") place CROSS JOIN images i INDEXED BY images_by_name
+                    ON i.name = place.column2 COLLATE NOCASE AND i.folder_id = place.column1 AND i.state <= 1
+                LEFT JOIN contents c ON c.id = i.content_id";
+    let rows = with_values(connection, [&head, "(?,?)", tail], places, |statement, (folder, name)| {
+        statement.bind(folder).bind(&name.text)
+    })
+    .await?;
+    let records = map_rows(&rows, |row| {
+        let place = (row.take()?, StoredPath { text: row.take()?, raw: row.take()? });
+        Ok((place, Current { file: KnownFile::take(row)?, unfinished: row.take()?, sha256: row.take()? }))
+    });
+    Ok(records?.into_iter().collect())
+}

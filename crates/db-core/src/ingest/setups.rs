@@ -1,0 +1,53 @@
+//! Storing each distinct setup once.
+
+use std::collections::HashSet;
+
+use sqlx::SqliteConnection;
+
+use super::FileReading;
+use crate::ids::{Digest, digest};
+use crate::sql::{ids_by_digest, with_values};
+use crate::{Result, Setup};
+
+/// Returns the id of each reading's setup.
+pub(super) async fn store(connection: &mut SqliteConnection, readings: &[&FileReading]) -> Result<Vec<i64>> {
+    let mut distinct: Vec<(Digest, &Setup)> = Vec::new();
+    let mut seen = HashSet::new();
+    let mut digests = Vec::with_capacity(readings.len());
+    // Neighbouring files mostly share a setup, and comparing is cheaper than hashing.
+    for run in readings.chunk_by(|a, b| a.facts.setup == b.facts.setup) {
+        let setup = &run[0].facts.setup;
+        let digest = setup_digest(setup);
+        if seen.insert(digest) {
+            distinct.push((digest, setup));
+        }
+        digests.extend(std::iter::repeat_n(digest, run.len()));
+    }
+
+    let head =
+        "INSERT INTO setups (digest, model, sampler, scheduler, steps, cfg, generator, loras, node_types, details)";
+    let tail = "ON CONFLICT DO UPDATE SET steps = steps RETURNING digest, id";
+    let rows =
+        with_values(connection, [head, "(?,?,?,?,?,?,?,?,?,?)", tail], &distinct, |statement, (digest, setup)| {
+            statement
+                .bind(&digest[..])
+                .bind(&setup.model)
+                .bind(&setup.sampler)
+                .bind(&setup.scheduler)
+                .bind(setup.steps)
+                .bind(setup.cfg)
+                .bind(&setup.generator)
+                .bind(serde_json::json!(setup.loras).to_string())
+                .bind(setup.node_types.join("\n"))
+                .bind(&setup.details)
+        })
+        .await?;
+    let ids = ids_by_digest(&rows)?;
+    Ok(digests.iter().map(|digest| ids[&digest[..]]).collect())
+}
+
+fn setup_digest(setup: &Setup) -> Digest {
+    let Setup { generator, model, sampler, scheduler, steps, cfg, loras, node_types, details } = setup;
+    let settings = serde_json::json!([generator, model, sampler, scheduler, steps, cfg, loras]).to_string();
+    digest(&[settings.as_bytes(), node_types.join("\n").as_bytes(), details.as_bytes()])
+}

@@ -1,0 +1,155 @@
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
+use sqlx::{ConnectOptions, Sqlite, SqlitePool, Transaction};
+use tokio::sync::watch;
+
+use crate::error::DatabaseResult;
+use crate::sql::{Columns, Statement, map_rows};
+use crate::{Error, Result, schema};
+
+/// The database's name within a library's folder.
+pub const DATABASE_FILE: &str = "library.db";
+
+/// How long a write waits for another process's.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
+/// How soon a change made by another process is noticed.
+const OUTSIDE_CHANGE_POLL: Duration = Duration::from_millis(500);
+const READERS: u32 = 4;
+
+/// An open library. Clones share its connections, and other processes may have it open too.
+#[derive(Clone, Debug)]
+pub struct Library {
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    folder: PathBuf,
+    epoch: String,
+    writer: SqlitePool,
+    readers: SqlitePool,
+    committed: watch::Sender<()>,
+    _in_use: File,
+}
+
+/// Whether a commit waits for the disk.
+#[derive(Clone, Copy)]
+pub(crate) enum Durability {
+    /// A scan can find it again, so a power cut may undo it.
+    Derived,
+    /// A person asked for it.
+    Synced,
+}
+
+impl Library {
+    /// Opens the library in `folder`, making it if there is none and migrating it if it is older.
+    pub async fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        if folder.is_file() {
+            return Err(Error::NotALibrary(folder.to_owned()));
+        }
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let folder = std::path::absolute(folder).map_err(Error::io(folder))?;
+
+        let options = SqliteConnectOptions::new()
+            .filename(folder.join(DATABASE_FILE))
+            .busy_timeout(BUSY_TIMEOUT)
+            .row_buffer_size(1024)
+            .pragma("temp_store", "MEMORY")
+            .disable_statement_logging();
+        let in_use = schema::prepare(&folder, &options, schema::MIGRATIONS).await?;
+
+        let writer_options = options
+            .clone()
+            .pragma("synchronous", "NORMAL")
+            .pragma("fullfsync", "ON")
+            .pragma("cache_size", "-24000")
+            .pragma("wal_autocheckpoint", "4000")
+            .pragma("journal_size_limit", "33554432");
+        let writer = pool(1).connect_with(writer_options).await.db()?;
+        let epoch = sqlx::query_scalar("SELECT epoch FROM library").fetch_one(&writer).await.db()?;
+        let reader_options = options.read_only(true).with_regexp().pragma("cache_size", "-20000");
+        let readers = pool(READERS).connect_lazy_with(reader_options);
+
+        let shared = Shared { folder, epoch, writer, readers, committed: watch::Sender::new(()), _in_use: in_use };
+        Ok(Self { shared: Arc::new(shared) })
+    }
+
+    /// Waits for work in hand and closes every clone. The last process to close leaves one file.
+    pub async fn close(&self) {
+        // Only the writer can fold the log into the database, so it goes last.
+        self.shared.readers.close().await;
+        self.shared.writer.close().await;
+    }
+
+    /// The library's folder.
+    pub fn folder(&self) -> &Path {
+        &self.shared.folder
+    }
+
+    /// The library's identity. Ids and cursors mean nothing under another epoch.
+    pub fn epoch(&self) -> &str {
+        &self.shared.epoch
+    }
+
+    /// A number that rises whenever images or sources change.
+    pub async fn revision(&self) -> Result<i64> {
+        sqlx::query_scalar("SELECT revision FROM library").fetch_one(self.readers()).await.db()
+    }
+
+    /// Waits until the revision differs from `seen`, whichever process changed it, and returns it.
+    pub async fn changed_since(&self, seen: i64) -> Result<i64> {
+        let mut committed = self.shared.committed.subscribe();
+        loop {
+            let revision = self.revision().await?;
+            if revision != seen {
+                return Ok(revision);
+            }
+            let _ = tokio::time::timeout(OUTSIDE_CHANGE_POLL, committed.changed()).await;
+        }
+    }
+
+    pub(crate) fn readers(&self) -> &SqlitePool {
+        &self.shared.readers
+    }
+
+    pub(crate) async fn select<T>(
+        &self,
+        statement: Statement<'_>,
+        read: impl Fn(&mut Columns<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let rows: Vec<SqliteRow> = statement.fetch_all(self.readers()).await.db()?;
+        map_rows(&rows, read)
+    }
+
+    /// Every write is an explicit transaction: outside one, sqlx can lose the error of a commit.
+    pub(crate) async fn begin(&self, durability: Durability) -> Result<Transaction<'static, Sqlite>> {
+        // Taking the write lock at once, since an upgrade from a read fails without waiting.
+        let begin = match durability {
+            Durability::Derived => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
+            Durability::Synced => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
+        };
+        self.shared.writer.begin_with(begin).await.db()
+    }
+
+    /// Commits a change that open pages should show.
+    pub(crate) async fn publish(&self, mut transaction: Transaction<'static, Sqlite>) -> Result<()> {
+        sqlx::query("UPDATE library SET revision = revision + 1").execute(&mut *transaction).await.db()?;
+        transaction.commit().await.db()?;
+        self.shared.committed.send_replace(());
+        Ok(())
+    }
+}
+
+fn pool(size: u32) -> SqlitePoolOptions {
+    SqlitePoolOptions::new()
+        .max_connections(size)
+        .test_before_acquire(false)
+        .idle_timeout(None)
+        .max_lifetime(None)
+        .acquire_timeout(BUSY_TIMEOUT * 10)
+}

@@ -1,0 +1,172 @@
+//! From a search to SQL.
+
+use super::fields::{Argument, Filter, IS_MISSING, any_part_of_text};
+use super::parse::{Expression, parse};
+use super::words::{index_words, is_unspaced};
+use super::{Scope, Search};
+use crate::sql::{Statement, assembled};
+use crate::{Error, Result};
+
+const MOST_CHARACTERS: usize = 8192;
+const MOST_WORDS: usize = 1000;
+
+const ALL_LISTED: &str = "SELECT coalesce(sum(listed), 0) FROM folders";
+
+pub(super) struct Compiled {
+    /// True of exactly the images that match.
+    pub condition: Filter,
+    /// Selects how many match, and how many are listed in all.
+    pub counts: Filter,
+}
+
+pub(super) fn compile(search: &Search) -> Result<Compiled> {
+    if search.query.chars().count() > MOST_CHARACTERS {
+        return Err(Error::OverLimit { what: "the query", limit: "8,192 characters" });
+    }
+    let expression = parse(&search.query);
+    let (mut words, mut shows_missing) = (0, false);
+    expression.each_term(&mut |term| match term {
+        Expression::Words(text) | Expression::Exact(text) => words += index_words(text).split(' ').count(),
+        Expression::Filter(filter) => shows_missing |= filter.sql == IS_MISSING,
+        _ => {}
+    });
+    if words > MOST_WORDS {
+        return Err(Error::OverLimit { what: "the query", limit: "1,000 words" });
+    }
+
+    let folders = search.scope.as_ref().map(folders_in);
+    let mut parts =
+        vec![Filter::new(if shows_missing { "i.state <= 1" } else { "i.state = 0" }), condition(&expression)];
+    parts.extend(folders.clone().map(|folders| folders.within("i.folder_id IN (SELECT id FROM folders WHERE ", ")")));
+    let condition = balanced(parts, " AND ");
+
+    let total = tally(&expression, folders)
+        .unwrap_or_else(|| condition.clone().within("SELECT count(*) FROM images i WHERE ", ""));
+    Ok(Compiled { condition, counts: total.within("SELECT (", &format!("), ({ALL_LISTED})")) })
+}
+
+/// The total from the tallies, for the common searches that allow it.
+fn tally(expression: &Expression, folders: Option<Filter>) -> Option<Filter> {
+    let of_texts = |expression, head: &str| {
+        let head = format!("{head} coalesce(sum(listed), 0) FROM (");
+        Some(matching_texts(expression)?.within(&head, ") CROSS JOIN text_tallies ON text_id = id"))
+    };
+    match (expression, folders) {
+        (Expression::All(parts), folders) if parts.is_empty() => {
+            Some(folders.unwrap_or(Filter::new("1")).within(&format!("{ALL_LISTED} WHERE "), ""))
+        }
+        (_, Some(_)) => None,
+        (Expression::Not(inner), None) => of_texts(inner, &format!("SELECT ({ALL_LISTED}) -")),
+        (expression, None) => of_texts(expression, "SELECT"),
+    }
+}
+
+fn folders_in(Scope { source, folder }: &Scope) -> Filter {
+    let mut filter = Filter { sql: "source_id = ?".into(), arguments: vec![Argument::Integer(source.0)] };
+    let folder = folder.trim_matches('/');
+    if !folder.is_empty() {
+        // `0` is the character after `/`.
+        filter.sql += " AND (path = ? OR (path > ? AND path < ?))";
+        filter.arguments.extend(["", "/", "0"].map(|suffix| Argument::Text([folder, suffix].concat())));
+    }
+    filter
+}
+
+fn condition(expression: &Expression) -> Filter {
+    if let Some(texts) = matching_texts(expression) {
+        return texts.within("i.positive_id IN (", ")");
+    }
+    match expression {
+        Expression::All(parts) => {
+            // All the words go to the index together, which intersects them faster than SQL can.
+            let (words, others): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(|part| full_text(part).is_some());
+            let words = (!words.is_empty()).then_some(Expression::All(words));
+            balanced(words.iter().chain(&others).map(condition).collect(), " AND ")
+        }
+        Expression::Any(parts) => balanced(parts.iter().map(condition).collect(), " OR "),
+        // A comparison with an unknown value is null, and its opposite must be true.
+        Expression::Not(inner) => condition(inner).within("(", ") IS NOT TRUE"),
+        Expression::Filter(filter) => filter.clone(),
+        Expression::Words(_) | Expression::Exact(_) => unreachable!("`matching_texts` takes these"),
+    }
+}
+
+/// Selects the `id` of each text that matches, if the expression depends on nothing else.
+fn matching_texts(expression: &Expression) -> Option<Filter> {
+    let Expression::Exact(text) = expression else {
+        let sql = "SELECT rowid AS id FROM text_words WHERE text_words MATCH ?".into();
+        return Some(Filter { sql, arguments: vec![Argument::Text(full_text(expression)?)] });
+    };
+    let mut filter = Filter::new("SELECT id FROM texts WHERE text REGEXP ?");
+    filter.arguments.push(Argument::Text(any_part_of_text(text)));
+    // The text may start inside a word, but what follows a space starts one, so the index can narrow the search.
+    let later_words = text.split_once(' ').map(|(_, rest)| index_words(rest)).filter(|words| !words.is_empty());
+    if let Some(words) = later_words {
+        filter.sql += " AND id IN (SELECT rowid FROM text_words WHERE text_words MATCH ?)";
+        filter.arguments.push(Argument::Text(phrase(&words)));
+    }
+    Some(filter)
+}
+
+/// The expression as an FTS5 query, if it is one of words alone.
+fn full_text(expression: &Expression) -> Option<String> {
+    let all = |parts: Vec<&Expression>| parts.into_iter().map(full_text).collect::<Option<Vec<_>>>();
+    match expression {
+        Expression::Words(words) => Some(phrase(words)),
+        Expression::Any(parts) => Some(format!("({})", all(parts.iter().collect())?.join(" OR "))),
+        Expression::All(parts) => {
+            let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
+            for part in parts {
+                match part {
+                    Expression::Not(inner) => unwanted.push(&**inner),
+                    part => wanted.push(part),
+                }
+            }
+            match (all(wanted)?.join(" AND "), all(unwanted)?.join(" OR ")) {
+                (wanted, _) if wanted.is_empty() => None,
+                (wanted, unwanted) if unwanted.is_empty() => Some(format!("({wanted})")),
+                (wanted, unwanted) => Some(format!("(({wanted}) NOT ({unwanted}))")),
+            }
+        }
+        Expression::Not(_) | Expression::Exact(_) | Expression::Filter(_) => None,
+    }
+}
+
+/// Words hold no quote or other punctuation, so they need no escaping.
+fn phrase(words: &str) -> String {
+    let token = |word: &str| if word.starts_with(is_unspaced) { format!("\"{word}\"") } else { format!("\"{word}\"*") };
+    words.split(' ').map(token).collect::<Vec<_>>().join(" + ")
+}
+
+/// Joins in halves, because SQLite refuses an expression that is a thousand deep.
+fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
+    if parts.len() <= 1 {
+        return parts.pop().unwrap_or(Filter::new("1"));
+    }
+    let right = balanced(parts.split_off(parts.len() / 2), operator);
+    balanced(parts, operator).within("(", operator).followed_by(right).within("", ")")
+}
+
+impl Filter {
+    pub fn new(sql: &str) -> Self {
+        Self { sql: sql.into(), arguments: Vec::new() }
+    }
+
+    pub fn within(self, before: &str, after: &str) -> Self {
+        Self { sql: [before, &self.sql, after].concat(), arguments: self.arguments }
+    }
+
+    pub fn followed_by(mut self, next: Self) -> Self {
+        self.sql += &next.sql;
+        self.arguments.extend(next.arguments);
+        self
+    }
+
+    pub fn into_statement<'q>(self) -> Statement<'q> {
+        self.arguments.into_iter().fold(assembled(self.sql), |statement, argument| match argument {
+            Argument::Integer(number) => statement.bind(number),
+            Argument::Real(number) => statement.bind(number),
+            Argument::Text(text) => statement.bind(text),
+        })
+    }
+}

@@ -1,0 +1,162 @@
+//! The fields of the search language: each one's name, the values that it takes, and its SQL.
+
+use std::ops::RangeInclusive;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use unicode_normalization::UnicodeNormalization;
+
+/// A condition on the image `i`, and its arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Filter {
+    pub sql: String,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Argument {
+    Integer(i64),
+    Real(f64),
+    Text(String),
+}
+
+/// Asking for missing images also lifts the rule that hides them.
+pub(super) const IS_MISSING: &str = "i.state = 1";
+
+/// The filter for `name:value`, or none if that is not a field with a valid value.
+pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
+    use Argument::{Integer, Real, Text};
+
+    if value.is_empty() {
+        return None;
+    }
+    let setup = |condition: &str| format!("i.setup_id IN (SELECT id FROM setups WHERE {condition})");
+    let marked = |rows: &str| format!("i.content_id IN (SELECT content_id FROM {rows})");
+    let any_part = || vec![Text(any_part_of_name(value))];
+    let whole_name = || vec![Text(value.trim().to_lowercase().nfc().collect())];
+    let whole_numbers = || integers(value).map(|range| bounds(range).map(Integer).to_vec());
+
+    let (sql, arguments) = match name.to_ascii_lowercase().as_str() {
+        "neg" => {
+            ("i.negative_id IN (SELECT id FROM texts WHERE text REGEXP ?)".into(), vec![Text(any_part_of_text(value))])
+        }
+        "model" => (setup("model REGEXP ?"), any_part()),
+        "sampler" => (setup("sampler REGEXP ?"), any_part()),
+        "scheduler" => (setup("scheduler REGEXP ?"), any_part()),
+        "node" => (setup("node_types REGEXP ?"), any_part()),
+        "lora" => (setup("EXISTS (SELECT 1 FROM json_each(loras) WHERE value ->> 'name' REGEXP ?)"), any_part()),
+        "folder" => ("i.folder_id IN (SELECT id FROM folders WHERE path REGEXP ?)".into(), any_part()),
+        "name" => ("i.name REGEXP ?".into(), any_part()),
+        "note" => (marked("marks WHERE note REGEXP ?"), vec![Text(any_part_of_text(value))]),
+        "tag" => (marked("content_tags JOIN tags ON id = tag_id WHERE key = ?"), whole_name()),
+        "category" => (marked("marks JOIN categories ON id = category_id WHERE key = ?"), whole_name()),
+        "collection" => {
+            (marked("collection_members JOIN collections ON id = collection_id WHERE key = ?"), whole_name())
+        }
+        "steps" => (setup("steps BETWEEN ? AND ?"), whole_numbers()?),
+        "rating" => (marked("marks WHERE rating BETWEEN ? AND ?"), whole_numbers()?),
+        "width" => ("i.width BETWEEN ? AND ?".into(), whole_numbers()?),
+        "height" => ("i.height BETWEEN ? AND ?".into(), whole_numbers()?),
+        "cfg" => (setup("cfg BETWEEN ? AND ?"), decimals(value)?.map(Real).to_vec()),
+        "date" => ("i.modified BETWEEN ? AND ?".into(), bounds(dates(value)?).map(Integer).to_vec()),
+        "seed" => seeds(integers(value)?),
+        state => {
+            let sql = match (state, value.to_ascii_lowercase().as_str()) {
+                ("is", "picture") => "i.kind = 0".into(),
+                ("is", "video") => "i.kind = 1".into(),
+                ("is", "audio") => "i.kind = 2".into(),
+                ("is", "missing") => IS_MISSING.into(),
+                ("is", "favorite" | "favourite") => marked("marks WHERE favorite"),
+                ("is", "untagged") => "NOT EXISTS (SELECT 1 FROM content_tags WHERE content_id = i.content_id)".into(),
+                ("has", "workflow") => "i.workflow_id NOT NULL".into(),
+                ("has", "graph") => "i.graph_id NOT NULL".into(),
+                _ => return None,
+            };
+            (sql, Vec::new())
+        }
+    };
+    Some(Filter { sql, arguments })
+}
+
+/// A pattern for `text` anywhere, ignoring case, however its accents are encoded.
+pub(super) fn any_part_of_text(text: &str) -> String {
+    let mut forms = vec![text.to_owned(), text.nfc().collect(), text.nfd().collect()];
+    forms.sort();
+    forms.dedup();
+    format!("(?i){}", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|"))
+}
+
+/// Names of models and folders come with either kind of slash.
+fn any_part_of_name(name: &str) -> String {
+    any_part_of_text(&name.replace('\\', "/")).replace('/', r"[/\\]")
+}
+
+/// Reads `x`, `>x`, `>=x`, `<x`, `<=x`, `x..y`, `x..` and `..y`, where `span` gives all that one value covers.
+fn range(value: &str, span: impl Fn(&str) -> Option<RangeInclusive<i128>>) -> Option<RangeInclusive<i128>> {
+    if let Some((low, high)) = value.split_once("..") {
+        return Some(match (low, high) {
+            (low, "") => *span(low)?.start()..=i128::MAX,
+            ("", high) => i128::MIN..=*span(high)?.end(),
+            (low, high) => {
+                let (low, high) = (span(low)?, span(high)?);
+                *low.start().min(high.start())..=*low.end().max(high.end())
+            }
+        });
+    }
+    let (operator, operand) = value.split_at(value.find(|character| !"<>=".contains(character))?);
+    let (start, end) = span(operand)?.into_inner();
+    Some(match operator {
+        "" | "=" => start..=end,
+        ">" => end + 1..=i128::MAX,
+        ">=" => start..=i128::MAX,
+        "<" => i128::MIN..=start - 1,
+        "<=" => i128::MIN..=end,
+        _ => return None,
+    })
+}
+
+fn bounds(range: RangeInclusive<i128>) -> [i64; 2] {
+    [range.start(), range.end()].map(|&bound| bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+}
+
+fn integers(value: &str) -> Option<RangeInclusive<i128>> {
+    range(value, |text| text.parse::<u64>().ok().map(|number| number.into()..=number.into()))
+}
+
+/// Compared in ten-thousandths, because the editor's sliders write values such as 4.500000000000001.
+fn decimals(value: &str) -> Option<[f64; 2]> {
+    let range = range(value, |text| {
+        let number = text.replace(',', ".").parse::<f64>().ok().filter(|number| number.abs() < 1e9)?;
+        let steps = (number * 1e4).round() as i128;
+        Some(steps..=steps)
+    })?;
+    Some([(*range.start() as f64 - 0.5) / 1e4, (*range.end() as f64 + 0.5) / 1e4])
+}
+
+/// A year, month or day in local time, as nanoseconds. The year comes first, so none is ambiguous.
+fn dates(value: &str) -> Option<RangeInclusive<i128>> {
+    range(value, |text| {
+        let (first_day, length) = match text.split(['-', '/', '.']).collect::<Vec<_>>()[..] {
+            [year, ..] if year.len() != 4 => return None,
+            [year] => (Date::new(year.parse().ok()?, 1, 1), 1.year()),
+            [year, month] => (Date::new(year.parse().ok()?, month.parse().ok()?, 1), 1.month()),
+            [year, month, day] => (Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?), 1.day()),
+            _ => return None,
+        };
+        let first_day = first_day.ok()?;
+        let start = |day: Date| Some(day.to_zoned_datetime(TimeZone::system()).ok()?.timestamp().as_nanosecond());
+        Some(start(first_day)?..=start(first_day.checked_add(length).ok()?)? - 1)
+    })
+}
+
+/// Seeds from 2^63 up are stored as negative numbers, so a range across that point has two parts.
+fn seeds(range: RangeInclusive<i128>) -> (String, Vec<Argument>) {
+    let (low, high) = (*range.start().max(&0), *range.end().min(&u64::MAX.into()));
+    if low > high {
+        return ("0".into(), Vec::new());
+    }
+    let [low, high] = [low, high].map(|bound| (bound as u64).cast_signed());
+    let sql = if low <= high { "i.seed BETWEEN ? AND ?" } else { "(i.seed >= ? OR i.seed <= ?)" };
+    (sql.into(), vec![Argument::Integer(low), Argument::Integer(high)])
+}

@@ -1,0 +1,175 @@
+//! Finding images.
+
+mod compile;
+mod fields;
+mod order;
+mod parse;
+mod words;
+
+use sqlx::SqliteConnection;
+
+use self::compile::{Compiled, compile};
+use self::fields::{Argument, Filter};
+use self::order::Cursor;
+pub use self::order::Sort;
+pub(crate) use self::words::index_words;
+use crate::error::DatabaseResult;
+use crate::sql::{Columns, map_rows};
+use crate::{ImageId, Kind, Library, Result, SourceId, Stamp, paths};
+
+/// The most images that one page holds.
+pub const PAGE_LIMIT: u32 = 1000;
+
+/// Which images are wanted, and in what order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Search {
+    /// Text in the search language. Any text is valid, and an empty one matches every listed image.
+    pub query: String,
+    /// Where to look; everywhere by default.
+    pub scope: Option<Scope>,
+    /// The order of results.
+    pub sort: Sort,
+}
+
+impl Search {
+    /// Searches everywhere, newest first.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+}
+
+/// A folder and all that is below it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Scope {
+    /// The source that it is in.
+    pub source: SourceId,
+    /// Its path within the source, with `/`; empty for the whole source.
+    pub folder: String,
+}
+
+/// One page of results.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Page {
+    /// The images, in order.
+    pub items: Vec<ImageSummary>,
+    /// Exactly how many match in all, at the moment that the page was read.
+    pub total: u64,
+    /// Continues the same search, if there is more.
+    pub next_cursor: Option<String>,
+}
+
+/// What a gallery shows of an image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImageSummary {
+    /// Its id.
+    pub id: ImageId,
+    /// The source that it is in.
+    pub source: SourceId,
+    /// Its path within the source, with `/`.
+    pub path: String,
+    /// Its file's size and time.
+    pub stamp: Stamp,
+    /// Whether its file is gone.
+    pub missing: bool,
+    /// Picture, video or audio.
+    pub kind: Kind,
+    /// Width in pixels.
+    pub width: Option<u32>,
+    /// Height in pixels.
+    pub height: Option<u32>,
+    /// The main pass's seed.
+    pub seed: Option<u64>,
+    /// The first 200 characters of its positive, if that is known.
+    pub excerpt: Option<String>,
+    /// The checkpoint or diffusion model.
+    pub model: Option<String>,
+    /// Its content's rating.
+    pub rating: Option<u8>,
+    /// Whether its content is a favourite.
+    pub favorite: bool,
+}
+
+impl Library {
+    /// Up to `limit` results, after `cursor` if one is given. Paging never repeats or skips an image.
+    pub async fn search(&self, search: &Search, limit: u32, cursor: Option<&str>) -> Result<Page> {
+        let limit = limit.clamp(1, PAGE_LIMIT) as usize;
+        let cursor = cursor.map(|cursor| Cursor::decode(cursor, search, self.epoch())).transpose()?;
+        let compiled = compile(search)?;
+
+        // One snapshot, so that the total and the page agree.
+        let mut snapshot = self.readers().begin().await.db()?;
+        let (total, ids) = plan(&mut snapshot, compiled, search.sort, cursor, limit as u64 + 1).await?;
+        let mut items = Vec::new();
+        if total > 0 {
+            let head = "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height, i.seed,
+                            substr(t.text, 1, 200), u.model, m.rating, coalesce(m.favorite, 0) FROM (";
+            let tail = format!(
+                ") page CROSS JOIN images i ON i.id = page.id CROSS JOIN folders f ON f.id = i.folder_id
+                 CROSS JOIN setups u ON u.id = i.setup_id LEFT JOIN texts t ON t.id = i.positive_id AND t.prompt_id NOT NULL
+                 LEFT JOIN marks m ON m.content_id = i.content_id ORDER BY {}",
+                search.sort.order().terms(false)
+            );
+            items = map_rows(&ids.within(head, &tail).into_statement().fetch_all(&mut *snapshot).await.db()?, summary)?;
+        }
+
+        let next_cursor = (items.len() > limit).then(|| Cursor::encode(&items[limit - 1], search, self.epoch()));
+        items.truncate(limit);
+        Ok(Page { items, total, next_cursor })
+    }
+
+    /// Exactly how many images match.
+    pub async fn count(&self, search: &Search) -> Result<u64> {
+        let counts = self.select(compile(search)?.counts.into_statement(), |row| row.take()).await?;
+        Ok(counts[0])
+    }
+
+    /// The ids of the first `limit` results, or of all.
+    pub async fn matching_ids(&self, search: &Search, limit: Option<u32>) -> Result<Vec<ImageId>> {
+        let compiled = compile(search)?;
+        let mut connection = self.readers().acquire().await.db()?;
+        let (_, ids) = plan(&mut connection, compiled, search.sort, None, limit.unwrap_or(u32::MAX).into()).await?;
+        map_rows(&ids.into_statement().fetch_all(&mut *connection).await.db()?, |row| Ok(ImageId(row.take()?)))
+    }
+}
+
+/// Counts the matches, and gives the quickest statement for the ids of the first `limit`.
+async fn plan(
+    connection: &mut SqliteConnection,
+    Compiled { mut condition, counts }: Compiled,
+    sort: Sort,
+    cursor: Option<Cursor>,
+    limit: u64,
+) -> Result<(u64, Filter)> {
+    let row = counts.into_statement().fetch_all(connection).await.db()?;
+    let (total, listed): (u64, u64) = map_rows(&row, |row| Ok((row.take()?, row.take()?)))?[0];
+
+    // Walking the order's index meets a match every `listed / total` images; sorting visits each match.
+    let order = sort.order();
+    let index = order.index.filter(|_| total.saturating_mul(total) > limit.saturating_mul(listed));
+    if let Some(cursor) = cursor {
+        condition = condition.within("", " AND ").followed_by(order.after(cursor, index.is_some()));
+    }
+    let indexed_by = index.map(|index| format!("INDEXED BY {index}")).unwrap_or_default();
+    let tail = format!(" ORDER BY {} LIMIT +?", order.terms(index.is_some()));
+    let mut ids = condition.within(&format!("SELECT i.id FROM images i {indexed_by} WHERE "), &tail);
+    ids.arguments.push(Argument::Integer(limit.cast_signed()));
+    Ok((total, ids))
+}
+
+fn summary(row: &mut Columns<'_>) -> Result<ImageSummary> {
+    Ok(ImageSummary {
+        id: ImageId(row.take()?),
+        source: SourceId(row.take()?),
+        path: paths::display(row.take()?, row.take()?),
+        stamp: Stamp::take(row)?,
+        missing: row.take()?,
+        kind: Kind::from_column(row.take()?),
+        width: row.take()?,
+        height: row.take()?,
+        seed: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
+        excerpt: row.take()?,
+        model: row.take()?,
+        rating: row.take()?,
+        favorite: row.take()?,
+    })
+}

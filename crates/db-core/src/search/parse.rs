@@ -1,0 +1,135 @@
+//! The search language. Any text parses: what is not syntax is searched for.
+
+use super::fields::{self, Filter};
+use super::words::index_words;
+
+/// Deeper brackets are text.
+const MOST_NESTING: usize = 12;
+/// Phones and macOS curl the quotes that people type.
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Expression {
+    All(Vec<Expression>),
+    Any(Vec<Expression>),
+    Not(Box<Expression>),
+    /// Adjacent words, as `index_words` gives them, each the start of a word of the positive.
+    Words(String),
+    /// Text anywhere in the positive.
+    Exact(String),
+    Filter(Filter),
+}
+
+pub(super) fn parse(query: &str) -> Expression {
+    // Punctuation beside words means nothing, but alone it is all that there is to look for.
+    let alone = || {
+        Some(query.trim())
+            .filter(|text| !text.trim_matches(QUOTES).is_empty())
+            .map(|text| Expression::Exact(text.into()))
+    };
+    group(query, 0).or_else(alone).unwrap_or(Expression::All(Vec::new()))
+}
+
+fn group(text: &str, depth: usize) -> Option<Expression> {
+    let (mut alternatives, mut terms) = (Vec::new(), Vec::new());
+    let mut rest = text.trim();
+    while !rest.is_empty() {
+        match rest
+            .strip_prefix("OR")
+            .filter(|after| after.starts_with(|next: char| next.is_whitespace() || next == '('))
+        {
+            Some(after) if !terms.is_empty() => {
+                alternatives.extend(joined(std::mem::take(&mut terms), Expression::All));
+                rest = after;
+            }
+            _ => {
+                let (found, after) = term(rest, depth);
+                terms.extend(found.filter(|found| !terms.contains(found)));
+                rest = after;
+            }
+        }
+        rest = rest.trim_start();
+    }
+    alternatives.extend(joined(terms, Expression::All));
+    joined(alternatives, Expression::Any)
+}
+
+fn joined(mut parts: Vec<Expression>, join: fn(Vec<Expression>) -> Expression) -> Option<Expression> {
+    if parts.len() > 1 { Some(join(parts)) } else { parts.pop() }
+}
+
+/// Reads one term from the start of `text`, and returns what follows it.
+fn term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+    match text.strip_prefix('-') {
+        // Two hyphens, as in `--ar 16:9`, are text.
+        Some(negated) if negated.starts_with(|next: char| next != '-' && !next.is_whitespace()) => {
+            let (found, rest) = plain_term(negated, depth);
+            (found.map(|found| Expression::Not(Box::new(found))), rest)
+        }
+        _ => plain_term(text, depth),
+    }
+}
+
+fn plain_term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+    if let Some((inside, rest)) = bracketed(text).filter(|_| depth < MOST_NESTING) {
+        return (group(inside, depth + 1), rest);
+    }
+    if let Some((inside, rest)) = quoted(text) {
+        return ((!inside.is_empty()).then(|| Expression::Exact(inside.into())), rest);
+    }
+    let (word, rest) = up_to_space(text);
+    if let Some((name, _)) = word.split_once(':') {
+        let after_colon = &text[name.len() + 1..];
+        let (value, rest) = quoted(after_colon).unwrap_or_else(|| up_to_space(after_colon));
+        if let Some(filter) = fields::filter(name, value) {
+            return (Some(Expression::Filter(filter)), rest);
+        }
+    }
+    let words = index_words(word);
+    if !words.is_empty() {
+        return (Some(Expression::Words(words)), rest);
+    }
+    // The index holds no emoji or other symbols, but they are worth finding.
+    let symbols =
+        word.trim_matches(|character| character < '\u{2100}' || ('\u{3000}'..='\u{ffff}').contains(&character));
+    ((!symbols.is_empty()).then(|| Expression::Exact(symbols.into())), rest)
+}
+
+fn up_to_space(text: &str) -> (&str, &str) {
+    text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()))
+}
+
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    text.strip_prefix(QUOTES)?.split_once(QUOTES)
+}
+
+/// What lies between the bracket that opens `text` and its partner, and what follows.
+fn bracketed(text: &str) -> Option<(&str, &str)> {
+    let inside = text.strip_prefix('(')?;
+    let (mut rest, mut open, mut previous) = (inside, 1, '(');
+    loop {
+        if (previous.is_whitespace() || "(-:".contains(previous))
+            && let Some((_, after)) = quoted(rest)
+        {
+            rest = after;
+        }
+        let mut characters = rest.chars();
+        previous = characters.next()?;
+        open += i32::from(previous == '(') - i32::from(previous == ')');
+        if open == 0 {
+            return Some((&inside[..inside.len() - rest.len()], characters.as_str()));
+        }
+        rest = characters.as_str();
+    }
+}
+
+impl Expression {
+    /// Calls `visit` on each term.
+    pub fn each_term(&self, visit: &mut impl FnMut(&Self)) {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.each_term(visit)),
+            Self::Not(inner) => inner.each_term(visit),
+            term => visit(term),
+        }
+    }
+}
