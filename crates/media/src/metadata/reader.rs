@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use super::Metadata;
-use super::comfy::{self, Resolver};
+use super::comfy::{self, Carrier, Resolver};
 use super::container::{self, Source};
 
 /// The strings that some format below reads. Containers skip all others without inflating them.
@@ -58,7 +58,8 @@ fn describe(mut source: Source<'_>, name: &OsStr, resolver: &mut Resolver) -> io
     };
 
     if let Some(graph) = &metadata.graph {
-        let resolved = resolver.resolve(graph, metadata.workflow.as_deref(), name);
+        let carrier = Carrier { name, size: contents.size, workflow: metadata.workflow.as_deref() };
+        let resolved = resolver.resolve(graph, carrier);
         metadata.shape = resolved.shape;
         metadata.node_types = resolved.node_types;
         metadata.generation = resolved.generation;

@@ -163,6 +163,11 @@ impl Input<'_> {
     }
 }
 
+/// The items of a list widget, which the editor may wrap so that it is not taken for a link.
+pub fn widget_items(list: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    list.get("__value__").unwrap_or(list).items()
+}
+
 /// Orders ids so that short ones, which are nearly all, compare as one integer.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct IdOrder<'a> {

@@ -1,6 +1,6 @@
 //! The LoRAs that one node applies or stacks.
 
-use super::graph::{Input, Node, Value};
+use super::graph::{Input, Node, Value, widget_items};
 use super::model::brings_loras;
 use super::switches::as_boolean;
 use super::tracer::Tracer;
@@ -28,7 +28,7 @@ impl<'a> Tracer<'a> {
             match (Field::of(input.name), input.value) {
                 (Field { stem, .. }, Value::Literal(list)) if stem == "loras" => {
                     self.spend(list.raw().len() / 8);
-                    loras.extend(list.get("__value__").unwrap_or(list).items().filter_map(from_object));
+                    loras.extend(widget_items(list).filter_map(from_object));
                 }
                 (_, Value::Literal(object)) if object.members().next().is_some() => {
                     self.spend(object.raw().len() / 8);

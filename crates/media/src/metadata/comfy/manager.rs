@@ -58,7 +58,7 @@ impl<'a> Tracer<'a> {
             .collect();
         Repair {
             all_agree: texts.len() > 1 && texts.iter().all(|text| *text == texts[0]),
-            typed: self.workflow().and_then(typed_texts).unwrap_or_default(),
+            typed: self.carrier().workflow.and_then(typed_texts).unwrap_or_default(),
         }
     }
 }

@@ -13,6 +13,7 @@ mod names;
 mod outputs;
 mod packs;
 mod pass;
+mod size;
 mod strings;
 mod switches;
 mod text;
@@ -35,6 +36,14 @@ pub struct Resolver {
     last_graph: Vec<u8>,
 }
 
+/// The rest of the file that a graph came in.
+#[derive(Clone, Copy)]
+pub struct Carrier<'a> {
+    pub name: &'a OsStr,
+    pub size: Option<(u32, u32)>,
+    pub workflow: Option<&'a [u8]>,
+}
+
 /// What a graph says.
 #[derive(Clone, Debug, Default)]
 pub struct Resolved {
@@ -44,7 +53,7 @@ pub struct Resolved {
 }
 
 impl Resolver {
-    pub fn resolve(&mut self, bytes: &[u8], workflow: Option<&[u8]>, file_name: &OsStr) -> Resolved {
+    pub fn resolve(&mut self, bytes: &[u8], carrier: Carrier<'_>) -> Resolved {
         if !bytes.is_empty() && bytes == self.last_graph {
             return self.last.clone();
         }
@@ -65,7 +74,7 @@ impl Resolver {
         if shape != self.last.shape {
             (self.last.shape, self.last.node_types) = (shape, graph.classes());
         }
-        let tracer = Tracer::new(&graph, workflow, file_name);
+        let tracer = Tracer::new(&graph, carrier);
         self.last.generation = tracer.generation();
         self.last_graph.clear();
         if !tracer.looked_beyond_graph() {

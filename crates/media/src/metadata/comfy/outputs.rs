@@ -34,18 +34,23 @@ impl<'a> Tracer<'a> {
             return self.graph.nodes().filter(|node| !is_used[node.index] && node.links().next().is_some()).collect();
         }
         if savers.is_empty()
-            || (!previews.is_empty() && self.file_name().to_string_lossy().starts_with("ComfyUI_temp_"))
+            || (!previews.is_empty() && self.carrier().name.to_string_lossy().starts_with("ComfyUI_temp_"))
         {
             return previews;
         }
         if savers.len() > 1 {
-            let file_name = self.file_name().to_string_lossy();
+            let file_name = self.carrier().name.to_string_lossy();
             narrow(&mut savers, |saver| {
                 self.known(saver, PREFIXES).is_some_and(|prefix| is_numbered(&file_name, &prefix))
             });
             narrow(&mut savers, |saver| {
                 !mentions(saver.class(), &["video", "webm", "webp", "gif", "audio", "latent", "glb"])
             });
+            let fits = |saver| self.saves_size(saver, self.carrier().size?);
+            // A picture may have been resized since, so a size rules nothing out unless another fits.
+            if savers.iter().any(|saver| fits(*saver) == Some(true)) {
+                savers.retain(|saver| fits(*saver) != Some(false));
+            }
         }
         savers
     }

@@ -55,6 +55,10 @@ pub enum Operation {
     ChangeCase,
     JsonMember,
     DropCommentLines,
+    /// Lists the trigger words that are switched on.
+    ActiveWords,
+    /// Puts trigger words before its text, which it may also encode.
+    WithTriggerWords,
 }
 
 pub const OWN: &str = "";
@@ -123,6 +127,9 @@ fn known(class: &str) -> Option<Rule> {
         "Text Multiline" => String(DropCommentLines),
         "Text Find and Replace" => String(Replace),
         "Text String" => Passes(&["text", "text_b", "text_c", "text_d"]),
+        // LoRA Manager
+        "TriggerWord Toggle (LoraManager)" => String(ActiveWords),
+        "Prompt (LoraManager)" => String(WithTriggerWords),
         // Searge
         "SeargePipelineStart" => Sampler,
         // Prompt Manager

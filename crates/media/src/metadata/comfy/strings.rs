@@ -1,6 +1,6 @@
 //! Nodes that compute one string from others.
 
-use super::graph::Node;
+use super::graph::{Node, Value, widget_items};
 use super::names::numbered;
 use super::packs::Operation;
 use super::text::{Gap, Text};
@@ -45,6 +45,18 @@ impl<'a> Tracer<'a> {
                 let document = Document::parse(&json).ok()?;
                 let member = document.root().get(&setting("key")?)?;
                 Text::new(member.string().map_or_else(|| member.raw().to_owned(), Into::into))
+            }
+            Operation::ActiveWords => {
+                let Value::Literal(list) = node.get("toggle_trigger_words")? else { return None };
+                self.spend(list.raw().len() / 8)?;
+                let active = widget_items(list).filter(|word| word.get("active").is_some_and(|on| on.raw() == "true"));
+                let words: Option<Vec<_>> = active.map(|word| word.get("text")?.string()).collect();
+                Text::new(words?.join(", "))
+            }
+            Operation::WithTriggerWords => {
+                let words = node.links().filter(|input| input.name.starts_with("trigger_words"));
+                let parts = words.map(|input| self.text(input.value)).chain([subject()?.expanded()]);
+                Text::join(&non_empty(parts.collect(), false), ", ")
             }
             Operation::DropCommentLines => subject()?.map(|text| {
                 let lines = text.split('\n').filter(|line| !line.trim_start().starts_with('#'));

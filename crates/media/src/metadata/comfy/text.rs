@@ -169,7 +169,9 @@ impl<'a> Tracer<'a> {
         let node = self.graph.node(node);
         let text = match node.rule() {
             Rule::Manager => Some(self.manager_text(node, slot)),
-            Rule::String(operation) if slot == 0 => self.operate(node, operation),
+            Rule::String(operation) if slot == 0 || operation == Operation::WithTriggerWords => {
+                self.operate(node, operation)
+            }
             Rule::Wildcards => {
                 let source = node.first(&["populated_text", "text", "prompt", "string", "wildcard_text"]);
                 source.map(|source| self.string(source).expanded())

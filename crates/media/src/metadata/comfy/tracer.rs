@@ -2,8 +2,8 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 
+use super::Carrier;
 use super::graph::{Graph, Link, Node, Value};
 use super::manager::Repair;
 use super::names::{BUNDLES, MODEL_FILES};
@@ -20,35 +20,28 @@ pub struct Tracer<'a> {
     pub graph: &'a Graph<'a>,
     pub computed: RefCell<BTreeMap<Link, Text<'a>>>,
     pub repair: OnceCell<Repair>,
-    workflow: Option<&'a [u8]>,
-    file_name: &'a OsStr,
+    carrier: Carrier<'a>,
     looked_beyond_graph: Cell<bool>,
     spent: Cell<usize>,
     depth: Cell<usize>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(graph: &'a Graph<'a>, workflow: Option<&'a [u8]>, file_name: &'a OsStr) -> Self {
+    pub fn new(graph: &'a Graph<'a>, carrier: Carrier<'a>) -> Self {
         Self {
             graph,
             computed: RefCell::default(),
             repair: OnceCell::new(),
-            workflow,
-            file_name,
+            carrier,
             looked_beyond_graph: Cell::new(false),
             spent: Cell::new(0),
             depth: Cell::new(0),
         }
     }
 
-    pub fn workflow(&self) -> Option<&'a [u8]> {
+    pub fn carrier(&self) -> Carrier<'a> {
         self.looked_beyond_graph.set(true);
-        self.workflow
-    }
-
-    pub fn file_name(&self) -> &'a OsStr {
-        self.looked_beyond_graph.set(true);
-        self.file_name
+        self.carrier
     }
 
     /// Whether another file with the same graph could have another result.

@@ -195,3 +195,18 @@ fn a_graph_that_samples_nothing_has_no_prompt() {
     let generation = Graph::basic().with("photo", "LoadImage", json!({})).wire("save", "images", "photo", 0).resolve();
     assert_eq!(generation, Generation { generator: Some("comfyui".into()), ..Generation::default() });
 }
+
+#[test]
+fn the_pictures_size_chooses_among_save_nodes_with_one_prefix() {
+    let graph = Graph::basic()
+        .with("larger", "LatentUpscaleBy", json!({"samples": ["sampler", 0], "scale_by": 1.5}))
+        .sampler("hires", "good", "larger", 8)
+        .saver("large", "hires", "ComfyUI");
+    let mut reader = Reader::default();
+    for (side, passes) in [(512u32, 1), (768, 2), (100, 2)] {
+        let mut file = graph.png();
+        file[16..24].copy_from_slice(&side.to_be_bytes().repeat(2));
+        let generation = reader.read_bytes(&file, "ComfyUI_00001_.png".as_ref()).unwrap().generation;
+        assert_eq!((generation.passes.len(), generation.seed), (passes, Some(Seed(7))), "{side}");
+    }
+}

@@ -203,3 +203,12 @@ fn a_manager_pair_gives_each_side_on_its_slot() {
     );
     assert_eq!(texts(&graph.wire("sampler", "negative", "good", 1).resolve()), [Some("photo, a fox"), Some("dull")]);
 }
+
+#[test]
+fn active_trigger_words_come_before_the_text() {
+    let words = json!([{"text": "ink", "active": true}, {"text": "oil", "active": false}]);
+    let graph = Graph::basic()
+        .with("words", "TriggerWord Toggle (LoraManager)", json!({"toggle_trigger_words": {"__value__": words}}))
+        .with("good", "Prompt (LoraManager)", json!({"text": "a fox", "trigger_words1": ["words", 0]}));
+    assert_eq!(texts(&graph.resolve())[0], Some("ink, a fox"));
+}
