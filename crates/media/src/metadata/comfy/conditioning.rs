@@ -135,8 +135,9 @@ impl<'t, 'a> Walk<'t, 'a> {
         let is_encoder = || {
             (node.class() == "CLIPTextEncode" || !writes_text(node.class()))
                 && (node.links().any(|input| mentions(input.name, &["clip", "t5", "encoder"]))
+                    || (node.has(&["text"]) && node.links().any(|input| input.name.ends_with("model")))
                     || node.has(MODEL_FILES)
-                    || mentions(node.class(), &["encode", "conditioning"]))
+                    || mentions(node.class(), &["encode", "condition"]))
         };
         if inputs.is_empty()
             && node.links().any(|input| mentions(input.name, &["clip_vision", "image"]))

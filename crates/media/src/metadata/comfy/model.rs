@@ -59,6 +59,7 @@ fn brings_model(input: &Input<'_>) -> bool {
             | "base_model"
             | "model_override"
             | "unet"
+            | "SUPIR_model"
     )
 }
 

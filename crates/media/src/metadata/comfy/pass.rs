@@ -34,7 +34,9 @@ pub fn is_sampler(node: Node<'_>) -> bool {
         || (node.has(&["sampler_name", "sigmas"]) && node.has(CFG.0));
     let has_model = || {
         node.links().any(|input| {
-            matches!(input.name, "model" | "base_model" | "latent_image" | "pipeline") || BUNDLES.contains(&input.name)
+            matches!(input.name, "latent_image" | "pipeline")
+                || input.name.ends_with("model")
+                || BUNDLES.contains(&input.name)
         })
     };
     let has_subject = || {

@@ -210,3 +210,18 @@ fn the_pictures_size_chooses_among_save_nodes_with_one_prefix() {
         assert_eq!((generation.passes.len(), generation.seed), (passes, Some(Seed(7))), "{side}");
     }
 }
+
+#[test]
+fn a_pack_may_have_its_own_names_for_its_models() {
+    let generation = Graph::basic()
+        .with("bad", "Restore_conditioner", json!({"negative_prompt": "dull"}))
+        .with("good", "Chat3", json!({"text": "a heron", "chat3_model": ["loader", 1]}))
+        .with(
+            "sampler",
+            "Restore",
+            json!({"seed": 1, "steps": 2, "restore_model": ["loader", 0], "positive": ["good", 0]}),
+        )
+        .wire("sampler", "negative", "bad", 0)
+        .resolve();
+    assert_eq!((texts(&generation), generation.steps), ([Some("a heron"), Some("dull")], Some(2)));
+}
