@@ -1,1 +1,12 @@
-//! Promptarium.
+#![doc = include_str!("../README.md")]
+
+mod access;
+mod error;
+mod routes;
+mod secrets;
+mod server;
+mod workspace;
+
+pub use error::Code;
+pub use routes::openapi;
+pub use server::{Server, StartError};

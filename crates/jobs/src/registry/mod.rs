@@ -42,7 +42,7 @@ mod store;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
@@ -62,6 +62,7 @@ pub use self::report::{
 };
 pub use self::spec::{Admission, JobSpec, OnConflict};
 pub use self::store::{JobStore, MemoryStore, StoreError, StoreFuture};
+use crate::lock;
 
 /// How long [`Registry::shutdown`] waits for jobs to stop.
 const SHUTDOWN_WAIT: Duration = Duration::from_secs(30);
@@ -155,9 +156,4 @@ impl Registry {
     fn live_job(&self, id: JobId) -> Option<Arc<Job>> {
         lock(&self.shared.live).get(&id).cloned()
     }
-}
-
-/// Locks through poison: every value guarded here is valid between any two statements.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,146 @@
+//! The one table of errors, and how each failure below maps to it.
+
+use std::fmt;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::CACHE_CONTROL;
+use actix_web::{HttpResponse, ResponseError};
+use promptarium_db_core as db;
+use promptarium_jobs::{self as jobs, registry};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+macro_rules! codes {
+    ($($(#[doc = $doc:literal])* $name:ident = $status:literal,)*) => {
+        /// What went wrong, in a form that programs can rely on.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Code {
+            $($(#[doc = $doc])* $name,)*
+        }
+
+        impl Code {
+            /// The HTTP status that it is sent with.
+            pub fn status(self) -> u16 {
+                match self {
+                    $(Self::$name => $status,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A parameter or the body is malformed.
+    InvalidRequest = 400,
+    /// The cursor belongs to another search or library.
+    InvalidCursor = 400,
+    /// The folder cannot be a source.
+    InvalidSource = 400,
+    /// The input is past a stated limit.
+    OverLimit = 400,
+    /// The request is not local, and carries no valid token.
+    TokenRequired = 403,
+    /// The request was made by a page from another origin.
+    ForeignOrigin = 403,
+    /// A request through ComfyUI's port may not name a new folder.
+    OutsideAllowed = 403,
+    /// There is no such route, image, job or document.
+    NotFound = 404,
+    /// The image's file is not at its path.
+    FileMissing = 404,
+    /// Other bytes are at the image's path.
+    FileChanged = 409,
+    /// Other work is in the way.
+    Busy = 409,
+    /// The file cannot be decoded, or is not a picture.
+    NoPreview = 422,
+    /// The server may not read the image's file.
+    FileUnreadable = 500,
+    /// Stored data failed a check.
+    LibraryDamaged = 500,
+    /// An unforeseen failure, which the server's log describes.
+    Internal = 500,
+    /// The server is stopping.
+    ShuttingDown = 503,
+    /// The library's disk is full.
+    InsufficientSpace = 507,
+}
+
+impl Code {
+    /// The code of an engine's error.
+    pub fn of(error: &jobs::Error) -> Self {
+        use jobs::Error::*;
+        match error {
+            Library(db::Error::InvalidCursor) => Self::InvalidCursor,
+            Library(db::Error::OverLimit { .. }) => Self::OverLimit,
+            Library(db::Error::Busy) | Jobs(registry::Error::Busy { .. }) => Self::Busy,
+            Library(db::Error::DiskFull) => Self::InsufficientSpace,
+            PreviewNotSaved(cause) if cause.kind() == std::io::ErrorKind::StorageFull => Self::InsufficientSpace,
+            Library(db::Error::Damaged(_)) => Self::LibraryDamaged,
+            Jobs(registry::Error::NotFound(_)) | ImageNotFound(_) => Self::NotFound,
+            Jobs(registry::Error::ShuttingDown) => Self::ShuttingDown,
+            InvalidSource { .. } => Self::InvalidSource,
+            FileMissing => Self::FileMissing,
+            FileChanged => Self::FileChanged,
+            FileUnreadable(_) => Self::FileUnreadable,
+            NoPreview(_) => Self::NoPreview,
+            Library(_) | Jobs(_) | PreviewNotSaved(_) | Worker => Self::Internal,
+        }
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, ApiError>;
+
+/// Why a request failed. It never holds a path on the server.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Error)]
+pub(crate) struct ApiError {
+    pub code: Code,
+    /// The cause, for a person to read.
+    pub message: String,
+}
+
+impl ApiError {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub fn internal(cause: impl fmt::Debug) -> Self {
+        tracing::error!(?cause, "a request failed");
+        Self::new(Code::Internal, "Something unexpected went wrong. The server's log has the details.")
+    }
+}
+
+impl<E: Into<jobs::Error>> From<E> for ApiError {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        match (Code::of(&error), &error) {
+            (Code::Internal, _) => Self::internal(error),
+            (code, jobs::Error::InvalidSource { fault, .. }) => {
+                Self::new(code, format!("That path {fault}: {}.", fault.remedy()))
+            }
+            (code, _) => {
+                let mut message = format!("{error}.");
+                message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+                Self::new(code, message)
+            }
+        }
+    }
+}
+
+impl fmt::Display for ApiError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl ResponseError for ApiError {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        HttpResponse::build(self.status_code()).insert_header((CACHE_CONTROL, "no-store")).json(self)
+    }
+}

@@ -1,0 +1,100 @@
+//! The bytes of an image: its preview, its file and its documents.
+
+use std::path::Path as FilePath;
+
+use actix_files::NamedFile;
+use actix_web::http::header::{
+    CACHE_CONTROL, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue, HeaderValue,
+};
+use actix_web::web::{self, Data, Path, Query};
+use actix_web::{HttpRequest, HttpResponse, get, mime, routes};
+use promptarium_db_core::{DocumentRole, ImageId};
+use promptarium_jobs::{Engine, Error};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::error::{ApiError, Code, Result};
+use crate::workspace::IMMUTABLE;
+
+#[derive(Deserialize, IntoParams)]
+pub(super) struct Version {
+    /// Set in the URLs that listings give. With it, the answer may be cached for good.
+    v: Option<String>,
+}
+
+impl Version {
+    fn caching(&self) -> HeaderValue {
+        HeaderValue::from_static(if self.v.is_some() { IMMUTABLE } else { "private, no-cache" })
+    }
+}
+
+/// An image's preview, which is made now if need be.
+#[utoipa::path(params(Version), responses((status = OK, description = "The preview", content_type = "image/webp")))]
+#[get("/api/v1/images/{id}/preview")]
+pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
+    let path = engine.preview(ImageId(*id)).await?;
+    let bytes = web::block(|| std::fs::read(path)).await.map_err(ApiError::internal)?.map_err(ApiError::internal)?;
+    Ok(HttpResponse::Ok().content_type("image/webp").insert_header((CACHE_CONTROL, version.caching())).body(bytes))
+}
+
+/// An image's own file. `Range` is supported.
+#[utoipa::path(
+    get,
+    path = "/api/v1/images/{id}/file",
+    params(("id" = i64, Path), Version),
+    responses((status = OK, description = "The file"), (status = PARTIAL_CONTENT, description = "The range that was asked for")),
+)]
+#[routes]
+#[get("/api/v1/images/{id}/file")]
+#[head("/api/v1/images/{id}/file")]
+pub(super) async fn get_file(
+    engine: Data<Engine>,
+    id: Path<i64>,
+    version: Query<Version>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
+    let original = engine.original(ImageId(*id)).await?;
+    // Bytes of no known format are only ever a download, whatever their name claims.
+    let (media_type, manner) = match original.media_type.and_then(|media_type| media_type.parse().ok()) {
+        Some(media_type) => (media_type, DispositionType::Inline),
+        None => (mime::APPLICATION_OCTET_STREAM, DispositionType::Attachment),
+    };
+    let file = NamedFile::from_file(original.file, &original.path).map_err(Error::FileUnreadable)?;
+    let mut response = file
+        .set_content_type(media_type)
+        .set_content_disposition(named(manner, &original.path))
+        .into_response(&request);
+    if !response.status().is_client_error() {
+        response.headers_mut().insert(CACHE_CONTROL, version.caching());
+    }
+    Ok(response)
+}
+
+/// An image's editor workflow, byte for byte as its file held it.
+#[utoipa::path(responses((status = OK, description = "The workflow", content_type = "application/json")))]
+#[get("/api/v1/images/{id}/workflow")]
+pub(super) async fn get_workflow(engine: Data<Engine>, id: Path<i64>) -> Result<HttpResponse> {
+    document(&engine, ImageId(*id), DocumentRole::Workflow, "workflow").await
+}
+
+/// An image's API graph, byte for byte as its file held it.
+#[utoipa::path(responses((status = OK, description = "The graph", content_type = "application/json")))]
+#[get("/api/v1/images/{id}/graph")]
+pub(super) async fn get_graph(engine: Data<Engine>, id: Path<i64>) -> Result<HttpResponse> {
+    document(&engine, ImageId(*id), DocumentRole::Graph, "graph").await
+}
+
+async fn document(engine: &Engine, id: ImageId, role: DocumentRole, noun: &str) -> Result<HttpResponse> {
+    let image = engine.image_file(id).await?;
+    let text = engine.library().document(id, role).await?;
+    let text = text.ok_or_else(|| ApiError::new(Code::NotFound, format!("This image has no {noun}.")))?;
+    let name = named(DispositionType::Attachment, &image.full_path.with_extension(format!("{noun}.json")));
+    Ok(HttpResponse::Ok().content_type(mime::APPLICATION_JSON).insert_header(name).body(text))
+}
+
+/// The name is percent-encoded, so nothing in it can break out of the header.
+fn named(disposition: DispositionType, path: &FilePath) -> ContentDisposition {
+    let value = path.file_name().unwrap_or_default().to_string_lossy().into_owned().into_bytes();
+    let name = ExtendedValue { charset: Charset::Ext("UTF-8".into()), language_tag: None, value };
+    ContentDisposition { disposition, parameters: vec![DispositionParam::FilenameExt(name)] }
+}

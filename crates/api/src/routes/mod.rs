@@ -1,0 +1,107 @@
+//! The routes under `/api/v1`, and the OpenAPI document that is made from them.
+
+mod events;
+mod files;
+mod images;
+mod jobs;
+mod sources;
+
+use actix_web::web::{Json, JsonConfig, PathConfig, QueryConfig};
+use actix_web::{App, get};
+use serde::Serialize;
+use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
+use utoipa::{OpenApi as _, ToSchema};
+use utoipa_actix_web::AppExt;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::error::{ApiError, Code};
+
+const BODY_LIMIT: usize = 64 << 10;
+
+pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
+    let invalid = |cause: &dyn std::fmt::Display| ApiError::new(Code::InvalidRequest, cause.to_string()).into();
+    app.app_data(JsonConfig::default().limit(BODY_LIMIT).error_handler(move |error, _| invalid(&error)))
+        .app_data(QueryConfig::default().error_handler(move |error, _| invalid(&error)))
+        .app_data(PathConfig::default().error_handler(move |error, _| invalid(&error)))
+        .service(health)
+        .service(description)
+        .service(images::list_images)
+        .service(images::get_image)
+        .service(files::get_preview)
+        .service(files::get_file)
+        .service(files::get_workflow)
+        .service(files::get_graph)
+        .service(sources::list_sources)
+        .service(sources::add_source)
+        .service(sources::suggest_sources)
+        .service(sources::list_folders)
+        .service(jobs::start_scan)
+        .service(jobs::list_jobs)
+        .service(jobs::get_job)
+        .service(jobs::cancel_job)
+        .service(events::follow_events);
+}
+
+/// The OpenAPI document of every route.
+pub fn openapi() -> OpenApi {
+    #[derive(utoipa::OpenApi)]
+    #[openapi(
+        info(title = "Promptarium", description = "Find every generated file by its prompt. Times are Unix milliseconds."),
+        // Relative to the document, so it holds under any path prefix.
+        servers((url = "../..")),
+        components(schemas(ApiError, events::LibraryEvent, promptarium_db_core::Sort)),
+    )]
+    struct Head;
+
+    let (_, mut document) =
+        App::new().into_utoipa_app().openapi(Head::openapi()).configure(configure).split_for_parts();
+    let error = Content::new(Some(Ref::from_schema_name("Error")));
+    let failure = ResponseBuilder::new().description("The request failed").content("application/json", error).build();
+    for item in document.paths.paths.values_mut() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+        {
+            operation.tags = None;
+            operation.responses.responses.insert("default".into(), failure.clone().into());
+        }
+    }
+    document
+}
+
+/// A list, or one page of it.
+#[derive(Serialize, ToSchema)]
+struct List<T> {
+    items: Vec<T>,
+    /// How many there are in all.
+    total: u64,
+    /// Pass it as `cursor` for the next page. Null on the last.
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+impl<T> FromIterator<T> for List<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items = Vec::from_iter(items);
+        Self { total: items.len() as u64, items, next_cursor: None }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// The server's version.
+    version: &'static str,
+}
+
+/// Answers as soon as the server is up.
+#[utoipa::path(responses((status = OK, description = "The server is up", body = Health)))]
+#[get("/api/v1/health")]
+async fn health() -> Json<Health> {
+    Json(Health { version: env!("CARGO_PKG_VERSION") })
+}
+
+/// This document.
+#[utoipa::path(responses((status = OK, description = "An OpenAPI 3.1 document", body = Object)))]
+#[get("/api/v1/openapi.json")]
+async fn description() -> Json<OpenApi> {
+    Json(openapi())
+}

@@ -1,0 +1,112 @@
+use actix_web::web::{self, Data, Json, ReqData};
+use actix_web::{HttpResponse, get, post};
+use promptarium_db_core::{self as db, SourceId};
+use promptarium_jobs::registry::JobSummary;
+use promptarium_jobs::{AfterScan, Engine, WatchState, suggested_sources, typed_path};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::List;
+use crate::access::ThroughPack;
+use crate::error::{ApiError, Code, Result};
+
+/// A folder of generated files.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Source {
+    id: SourceId,
+    name: String,
+    path: String,
+    /// False while its drive cannot be reached. Its images stay listed.
+    online: bool,
+    images: u64,
+    watch: WatchState,
+}
+
+impl Source {
+    fn new(source: db::Source, engine: &Engine) -> Self {
+        let db::Source { id, ref path, online, images } = source;
+        Self {
+            id,
+            name: source.name(),
+            path: path.to_string_lossy().into_owned(),
+            online,
+            images,
+            watch: engine.watch_state(id),
+        }
+    }
+}
+
+/// A folder on the server.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FolderPath {
+    /// A full path, or one that starts with `~`.
+    path: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct AddedSource {
+    /// The new source, or the one that already covers the folder.
+    source: Source,
+    job: JobSummary,
+}
+
+/// A folder that holds images.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Folder {
+    source_id: SourceId,
+    /// Relative to the source, with `/`. The source itself is empty.
+    path: String,
+    /// How many are directly in it.
+    images: u64,
+}
+
+/// Lists the sources.
+#[utoipa::path(responses((status = OK, description = "All sources", body = List<Source>)))]
+#[get("/api/v1/sources")]
+pub(super) async fn list_sources(engine: Data<Engine>) -> Result<Json<List<Source>>> {
+    Ok(Json(engine.library().sources().await?.into_iter().map(|source| Source::new(source, &engine)).collect()))
+}
+
+/// Adds a folder as a source, and scans it.
+#[utoipa::path(responses((status = ACCEPTED, description = "The source and its scan", body = AddedSource)))]
+#[post("/api/v1/sources")]
+pub(super) async fn add_source(
+    engine: Data<Engine>,
+    folder: Json<FolderPath>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<HttpResponse> {
+    if pack.is_some() {
+        let message =
+            "Folders cannot be added through ComfyUI. Open Promptarium at its own address, or use its command line.";
+        return Err(ApiError::new(Code::OutsideAllowed, message));
+    }
+    let source = engine.add_source(&typed_path(&folder.path)?).await?;
+    let job = engine.scan(AfterScan::MakePreviews).await?;
+    Ok(HttpResponse::Accepted().json(AddedSource { source: Source::new(source, &engine), job }))
+}
+
+/// Finds ComfyUI output folders in the usual places that are not sources yet.
+#[utoipa::path(responses((status = OK, description = "The folders", body = List<FolderPath>)))]
+#[get("/api/v1/sources/suggestions")]
+pub(super) async fn suggest_sources(
+    engine: Data<Engine>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<Json<List<FolderPath>>> {
+    let sources = engine.library().sources().await?;
+    let mut found = web::block(suggested_sources).await.map_err(ApiError::internal)?;
+    found.retain(|path| pack.is_none() && !sources.iter().any(|source| path.starts_with(&source.path)));
+    Ok(Json(found.iter().map(|path| FolderPath { path: path.to_string_lossy().into_owned() }).collect()))
+}
+
+/// Lists the folders that hold images, by source and path.
+#[utoipa::path(responses((status = OK, description = "All such folders", body = List<Folder>)))]
+#[get("/api/v1/folders")]
+pub(super) async fn list_folders(engine: Data<Engine>) -> Result<Json<List<Folder>>> {
+    let folders = engine.library().folders().await?.into_iter().filter(|folder| folder.images > 0);
+    Ok(Json(
+        folders
+            .map(|folder| Folder { source_id: folder.source, path: folder.display_path, images: folder.images })
+            .collect(),
+    ))
+}

@@ -1,0 +1,3 @@
+//! Tests of the server, over real sockets.
+
+mod description;

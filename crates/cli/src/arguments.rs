@@ -1,0 +1,135 @@
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Find every ComfyUI picture by its prompt.
+#[derive(Debug, Parser)]
+#[command(version, after_help = "Start with: promptarium serve ~/ComfyUI/output")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The library's folder, or a ComfyUI folder [default: the system's data folder]
+    #[arg(long, global = true, env = "PROMPTARIUM_LIBRARY", value_name = "DIR", hide_env_values = true)]
+    pub library: Option<PathBuf>,
+    /// Print one JSON object a line, and nothing else on stdout
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Log details to stderr
+    #[arg(long, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Open the gallery, and keep it current as files are saved
+    Serve(Serve),
+    /// Add folders, and bring all sources up to date
+    Scan {
+        /// Folders to add as sources
+        #[arg(value_name = "FOLDER")]
+        folders: Vec<PathBuf>,
+        /// Stop once files are searchable, without hashes or previews
+        #[arg(long)]
+        quick: bool,
+    },
+    /// Hash files and make the previews that are missing
+    Previews,
+    /// Show what files say about themselves; needs no library
+    Inspect {
+        /// The files to read
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Find images, newest first
+    Search(Search),
+    /// Print an image's stored workflow, byte for byte
+    Workflow {
+        /// The image's file, which need not still exist
+        file: PathBuf,
+        /// Print the API graph instead
+        #[arg(long)]
+        graph: bool,
+    },
+    /// List, add or remove the folders that the library lists
+    Sources {
+        #[command(subcommand)]
+        action: Option<SourceAction>,
+    },
+    /// List recent jobs, or show one's report
+    Jobs {
+        /// The job to report on
+        id: Option<i64>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Serve {
+    /// Folders to add as sources
+    #[arg(value_name = "FOLDER")]
+    pub folders: Vec<PathBuf>,
+    /// The address to listen on; 0.0.0.0 lets other machines in, with the token
+    #[arg(long, default_value = "127.0.0.1")]
+    pub host: String,
+    /// The port to listen on; 0 takes any free one
+    #[arg(long, default_value_t = 8288)]
+    pub port: u16,
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Search {
+    /// Words of the prompt, "exact text", -word, a OR b, or fields such as model:flux and steps:>20
+    pub query: Vec<String>,
+    /// Show this many
+    #[arg(long, value_name = "N", default_value_t = 50, group = "amount")]
+    pub limit: u32,
+    /// Show every match
+    #[arg(long, group = "amount")]
+    pub all: bool,
+    /// Print only the number of matches
+    #[arg(long, group = "amount")]
+    pub count: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum SourceAction {
+    /// List the sources (the default)
+    List,
+    /// Add folders, without scanning them
+    Add {
+        /// The folders to add
+        #[arg(value_name = "FOLDER", required = true)]
+        folders: Vec<PathBuf>,
+    },
+    /// Forget a source and its images; its files are not touched
+    Remove {
+        /// The source's id
+        id: i64,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+/// Reads the command line. In a search, `-word` is a term and not an option, wherever it stands.
+pub fn parse() -> Arguments {
+    // NUL cannot occur in an argument, so it safely hides the hyphen from the parser.
+    const HIDDEN: &str = "\0";
+    let mut is_search = false;
+    let words = std::env::args_os().map(|word| {
+        is_search |= word == "search";
+        match word.to_str() {
+            Some(term) if is_search && term.starts_with('-') && !term.starts_with("--") && term != "-h" => {
+                [HIDDEN, term].concat().into()
+            }
+            _ => word,
+        }
+    });
+    let mut arguments = Arguments::parse_from(words);
+    if let Command::Search(search) = &mut arguments.command {
+        search.query.iter_mut().for_each(|term| *term = term.replace(HIDDEN, ""));
+    }
+    arguments
+}

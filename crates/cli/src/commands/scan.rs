@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use promptarium_jobs::registry::{JobState, JobSummary};
+use promptarium_jobs::{AfterScan, Engine, PreviewScope};
+
+use super::sources;
+use crate::failure::hinted;
+use crate::output::{Output, plain};
+use crate::progress::follow;
+
+/// How many rows of a group are shown before `jobs` is pointed to.
+const ROWS_SHOWN: usize = 10;
+
+pub async fn scan(engine: &Engine, folders: &[PathBuf], quick: bool, output: &mut Output) -> Result<ExitCode> {
+    sources::add(engine, folders).await?;
+    if engine.library().sources().await?.is_empty() {
+        return Err(hinted("the library has no source to scan", "name a folder: `promptarium scan ~/ComfyUI/output`"));
+    }
+    let status = see_through(engine, engine.scan(AfterScan::Stop).await?, output).await?;
+    if quick || status != ExitCode::SUCCESS {
+        return Ok(status);
+    }
+    see_through(engine, engine.make_previews(PreviewScope::New).await?, output).await
+}
+
+pub async fn previews(engine: &Engine, output: &mut Output) -> Result<ExitCode> {
+    see_through(engine, engine.make_previews(PreviewScope::All).await?, output).await
+}
+
+/// Single files that fail are named on stderr, and do not fail the command.
+async fn see_through(engine: &Engine, job: JobSummary, output: &mut Output) -> Result<ExitCode> {
+    let ended = follow(engine, job).await?;
+    for (name, group) in engine.jobs().report(ended.id).await?.groups.iter().filter(|(_, group)| !group.rows.is_empty())
+    {
+        for row in group.rows.iter().take(ROWS_SHOWN) {
+            eprintln!("{}", plain(&format!("warning: {}: {}", row.path, row.detail)));
+        }
+        if group.rows.len() > ROWS_SHOWN {
+            eprintln!(
+                "warning: {} {} in all; `promptarium jobs {}` lists them",
+                group.count,
+                name.replace('_', " "),
+                ended.id
+            );
+        }
+    }
+    output.record(&ended, || &ended.status_line)?;
+    output.flush()?;
+    Ok(if ended.state == JobState::Finished { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,74 @@
+//! Telling the user what went wrong, and what to do about it.
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use promptarium_api::StartError;
+use promptarium_db_core as db;
+use promptarium_jobs::{self as jobs, registry};
+
+use crate::output::plain;
+
+#[derive(Debug)]
+struct Hinted {
+    message: String,
+    hint: String,
+}
+
+impl std::fmt::Display for Hinted {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+/// An error with its remedy.
+pub fn hinted(message: impl Into<String>, hint: impl Into<String>) -> anyhow::Error {
+    anyhow::Error::msg(Hinted { message: message.into(), hint: hint.into() })
+}
+
+/// Prints an error to stderr, and gives the exit status for it.
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    // The reader, such as `head`, has all that it wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    eprintln!("error: {}", plain(&error.to_string()));
+    if let Some(hint) = hint(error) {
+        eprintln!("hint: {}", plain(hint));
+    }
+    ExitCode::FAILURE
+}
+
+fn hint(error: &anyhow::Error) -> Option<&str> {
+    if let Some(Hinted { hint, .. }) = error.downcast_ref() {
+        return Some(hint);
+    }
+    if let Some(error) = error.downcast_ref::<StartError>() {
+        return Some(match error {
+            StartError::AlreadyServed { .. } => "open that address, stop that server, or choose another --library",
+            StartError::Listen { cause, .. } if cause.kind() == ErrorKind::AddrInUse => {
+                "another program has that port; choose another with --port, or any free one with --port 0"
+            }
+            StartError::Listen { .. } => "give --host an address of this machine, and --port a number above 1023",
+            StartError::Files(_) => "choose a folder that you can write to with --library",
+        });
+    }
+    match error.downcast_ref() {
+        Some(jobs::Error::InvalidSource { fault, .. }) => Some(fault.remedy()),
+        Some(jobs::Error::Jobs(registry::Error::Busy { .. })) => Some("try again when it has ended"),
+        Some(jobs::Error::Library(error)) => library_hint(error),
+        _ => library_hint(error.downcast_ref()?),
+    }
+}
+
+fn library_hint(error: &db::Error) -> Option<&'static str> {
+    Some(match error {
+        db::Error::NotALibrary(_) => "give --library a library's folder, or a new one; that file was left as it is",
+        db::Error::Newer { .. } => "update Promptarium; the library was left as it is",
+        db::Error::Busy => "wait for the other program, or close it",
+        db::Error::DiskFull => "free some space and run it again; nothing was lost",
+        db::Error::Damaged(_) => "put back a copy of the library, or scan into a new one with --library",
+        db::Error::Io { .. } => "choose a folder that you can write to with --library",
+        db::Error::InvalidCursor | db::Error::OverLimit { .. } | db::Error::Storage(_) => return None,
+    })
+}

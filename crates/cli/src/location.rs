@@ -1,0 +1,23 @@
+//! Where the library is.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use directories::ProjectDirs;
+
+use crate::failure::hinted;
+
+/// The library's folder, given what `--library` said.
+pub fn library_folder(given: Option<PathBuf>) -> Result<PathBuf> {
+    match given {
+        // A desktop install keeps its code elsewhere, and a bare checkout may have no nodes.
+        Some(folder) if ["custom_nodes", "comfy"].iter().any(|part| folder.join(part).is_dir()) => {
+            Ok(folder.join("user").join("__promptarium"))
+        }
+        Some(folder) => Ok(folder),
+        None => match ProjectDirs::from("", "", "Promptarium") {
+            Some(folders) => Ok(folders.data_local_dir().to_owned()),
+            None => Err(hinted("this user has no data folder", "name a folder with --library")),
+        },
+    }
+}

@@ -1,0 +1,83 @@
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use promptarium_db_core::Library;
+use promptarium_media::preview::{Cache, PictureRenderer, Renderer, Settings};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::Result;
+use super::job_store::LibraryJobStore;
+use super::watch::Watches;
+use crate::registry::Registry;
+
+/// A library together with its jobs, previews and watchers. Clones share them.
+#[derive(Clone)]
+pub struct Engine {
+    pub(super) library: Library,
+    pub(super) jobs: Registry,
+    pub(super) previews: Arc<Cache>,
+    /// Turns for the previews that someone is waiting to see.
+    pub(super) preview_turns: Arc<Semaphore>,
+    pub(super) watches: Arc<Watches>,
+    pub(super) threads: usize,
+    pub(super) closing: CancellationToken,
+    /// Work that is no job, which `close` waits for.
+    pub(super) tasks: TaskTracker,
+}
+
+/// How an [`Engine`] works.
+#[derive(Clone)]
+pub struct Options {
+    /// Threads for scans and previews; one for each core by default.
+    pub threads: NonZeroUsize,
+    /// What turns a picture into its preview.
+    pub renderer: Arc<dyn Renderer>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Self { threads, renderer: Arc::new(PictureRenderer) }
+    }
+}
+
+impl Engine {
+    /// Opens or makes the library in `folder`. Nothing is scanned or watched until it is asked for.
+    pub async fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let library = Library::open(folder).await?;
+        let store = Arc::new(LibraryJobStore(library.clone()));
+        let previews = Cache::new(library.folder().join("previews"), Settings::default());
+        Ok(Self {
+            jobs: Registry::open(store, &library.folder().join("locks")).await?,
+            library,
+            previews: Arc::new(previews.with_renderer(options.renderer)),
+            preview_turns: Arc::new(Semaphore::new(options.threads.get())),
+            watches: Arc::default(),
+            threads: options.threads.get(),
+            closing: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        })
+    }
+
+    /// The library, for searches and other reads.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The registry of its jobs.
+    pub fn jobs(&self) -> &Registry {
+        &self.jobs
+    }
+
+    /// Stops watching, cancels jobs, waits for the files in hand and closes the library.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.jobs.shutdown().await;
+        self.tasks.close();
+        self.tasks.wait().await;
+        self.library.close().await;
+    }
+}

@@ -1,0 +1,112 @@
+use std::io;
+use std::path::PathBuf;
+
+use promptarium_db_core::{self as db, ImageId};
+
+use crate::registry::{self, JobFailure};
+
+/// The result of an [`Engine`](crate::Engine)'s operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The library refused or failed.
+    #[error(transparent)]
+    Library(#[from] db::Error),
+    /// The job registry refused or failed.
+    #[error(transparent)]
+    Jobs(#[from] registry::Error),
+    /// A folder cannot be a source.
+    #[error("`{}` {fault}", path.display())]
+    InvalidSource {
+        /// The folder as it was given.
+        path: PathBuf,
+        /// What is wrong with it.
+        fault: FolderFault,
+    },
+    /// No image has this id.
+    #[error("there is no image {0}")]
+    ImageNotFound(ImageId),
+    /// The image's file is not at its path now.
+    #[error("the file is not there; its drive may be unplugged, or it was moved or deleted")]
+    FileMissing,
+    /// Other bytes are at the image's path now.
+    #[error("the file has changed since it was read")]
+    FileChanged,
+    /// The image's file is there but cannot be read.
+    #[error("the file cannot be read: {}", .0.kind())]
+    FileUnreadable(#[source] io::Error),
+    /// The file can have no preview.
+    #[error("the file has no preview: {0}")]
+    NoPreview(String),
+    /// A preview was made but could not be saved.
+    #[error("the preview cannot be saved: {}", .0.kind())]
+    PreviewNotSaved(#[source] io::Error),
+    /// A worker thread could not start, or stopped without an answer.
+    #[error("a worker thread failed")]
+    Worker,
+}
+
+/// What keeps a folder from being a source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FolderFault {
+    /// Nothing is at the path.
+    #[error("does not exist")]
+    NotFound,
+    /// Something else is at the path.
+    #[error("is not a folder")]
+    NotAFolder,
+    /// It cannot be listed.
+    #[error("cannot be read")]
+    Unreadable,
+    /// A typed path must not depend on where the server was started.
+    #[error("is not a full path")]
+    Relative,
+    /// It is a drive's root or the home folder.
+    #[error("is a whole drive or home folder")]
+    TooBroad,
+    /// It is the library's own folder, or inside it.
+    #[error("belongs to the library")]
+    InsideLibrary,
+}
+
+impl FolderFault {
+    /// What to do about it.
+    pub fn remedy(self) -> &'static str {
+        match self {
+            Self::NotFound => "check the spelling, or connect its drive",
+            Self::NotAFolder => "give the folder that holds the files",
+            Self::Unreadable => "give this user permission to read it",
+            Self::Relative => "start it from the drive, or from ~",
+            Self::TooBroad => "choose the folder of outputs within it",
+            Self::InsideLibrary => "keep the library in a folder of its own",
+        }
+    }
+}
+
+impl Error {
+    pub(super) fn of_file(error: io::Error) -> Self {
+        if is_gone(&error) { Self::FileMissing } else { Self::FileUnreadable(error) }
+    }
+}
+
+/// Whether an error proves that nothing is at a path, as opposed to leaving it unknown.
+pub(super) fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+impl From<Error> for JobFailure {
+    fn from(error: Error) -> Self {
+        let stopped =
+            |code, remedy| Self::coded(code, format!("Stopped because {error}. What was done is kept; {remedy}."));
+        match &error {
+            Error::Library(db::Error::DiskFull) | Error::PreviewNotSaved(_) => {
+                stopped("insufficient-space", "free some space and run it again")
+            }
+            Error::Library(db::Error::Busy) => stopped("busy", "run it again"),
+            Error::Library(db::Error::Damaged(_)) => stopped("library-damaged", "restore the library from a backup"),
+            _ => Self::unforeseen(error),
+        }
+    }
+}

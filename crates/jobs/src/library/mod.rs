@@ -1,0 +1,21 @@
+//! The work that joins files to a library.
+
+mod engine;
+mod error;
+mod job_store;
+mod originals;
+mod previews;
+mod record;
+mod scan;
+mod sources;
+mod watch;
+mod workers;
+
+pub use engine::{Engine, Options};
+pub use error::{Error, FolderFault, Result};
+pub use originals::Original;
+pub use previews::PreviewScope;
+pub use record::{FileRecord, generation, inspect};
+pub use scan::AfterScan;
+pub use sources::{suggested_sources, typed_path};
+pub use watch::WatchState;

@@ -1,0 +1,118 @@
+//! Between what `media` reads and what the library stores.
+
+use std::io;
+use std::path::Path;
+
+use promptarium_db_core::{self as db, Facts, Image, Setup};
+use promptarium_media::metadata::{self, Generation, Metadata, PromptText, Seed, Status};
+use promptarium_media::{Format, Kind};
+use serde::Serialize;
+
+/// What a file says about itself, whether read now or from the library.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FileRecord {
+    /// The file's path.
+    pub path: String,
+    /// Width in pixels.
+    pub width: Option<u32>,
+    /// Height in pixels.
+    pub height: Option<u32>,
+    /// How it was made.
+    #[serde(flatten)]
+    pub generation: Generation,
+}
+
+impl From<&Image> for FileRecord {
+    fn from(image: &Image) -> Self {
+        let path = image.full_path.to_string_lossy().into_owned();
+        Self { path, width: image.facts.width, height: image.facts.height, generation: generation(&image.facts) }
+    }
+}
+
+/// Reads a file as a scan would, with no library.
+pub fn inspect(path: &Path) -> io::Result<FileRecord> {
+    let Metadata { width, height, generation, .. } = metadata::read(path)?;
+    Ok(FileRecord { path: path.to_string_lossy().into_owned(), width, height, generation })
+}
+
+/// The facts to store. `named_as` is the format that the file's extension claims.
+///
+/// The texts and seeds get columns of their own. What is left of the generation is the same for
+/// many images, and is stored once as the setup's details.
+pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
+    let Metadata { format, width, height, node_types, generation: mut rest, .. } = metadata;
+    let seed = rest.seed.take().map(|seed| seed.0);
+    let (positive, negative) = (take_text(&mut rest.positive), take_text(&mut rest.negative));
+    let mut pass_seeds = Vec::new();
+    for pass in &mut rest.passes {
+        pass.positive.text.take_if(|text| Some(text.as_str()) == positive.known());
+        pass.negative.text.take_if(|text| Some(text.as_str()) == negative.known());
+        pass_seeds.extend(pass.seed.as_mut().map(|Seed(seed)| std::mem::take(seed)));
+    }
+    if pass_seeds.iter().all(|&pass_seed| Some(pass_seed) == seed) {
+        pass_seeds.clear();
+    }
+
+    let setup = Setup {
+        generator: rest.generator.take(),
+        model: rest.model.take(),
+        sampler: rest.sampler.take(),
+        scheduler: rest.scheduler.take(),
+        steps: rest.steps.take(),
+        cfg: rest.cfg.take(),
+        loras: rest.loras.drain(..).map(|lora| db::Lora { name: lora.name, strength: lora.strength }).collect(),
+        node_types,
+        details: serde_json::to_string(&rest).expect("a generation has only string keys"),
+    };
+    let kind = match format.or(named_as).map(Format::kind) {
+        Some(Kind::Video) => db::Kind::Video,
+        Some(Kind::Audio) => db::Kind::Audio,
+        Some(Kind::Picture) | None => db::Kind::Picture,
+    };
+    let format = format.map(|format| format.name().to_owned());
+    Facts { kind, format, width, height, duration_ms: None, positive, negative, seed, pass_seeds, setup }
+}
+
+fn take_text(prompt: &mut PromptText) -> db::PromptText {
+    if let Some(text) = prompt.text.take() {
+        return db::PromptText::Known(text);
+    }
+    let clues: Vec<&str> = prompt.template.iter().chain(&prompt.candidates).map(String::as_str).collect();
+    if clues.is_empty() { db::PromptText::Unknown } else { db::PromptText::Clue(clues.join("\n")) }
+}
+
+/// How a stored image was made: the same value that was read from its file.
+pub fn generation(facts: &Facts) -> Generation {
+    let setup = &facts.setup;
+    // Another program may have stored the image, with notes of its own.
+    let mut rest: Generation = serde_json::from_str(&setup.details).unwrap_or_default();
+    for (prompt, stored) in [(&mut rest.positive, &facts.positive), (&mut rest.negative, &facts.negative)] {
+        if let Some(text) = stored.known() {
+            (prompt.status, prompt.text) = (Status::Resolved, Some(text.to_owned()));
+        }
+    }
+    let mut pass_seeds = facts.pass_seeds.iter().copied();
+    for pass in &mut rest.passes {
+        for (prompt, main) in [(&mut pass.positive, &rest.positive), (&mut pass.negative, &rest.negative)] {
+            if prompt.status == Status::Resolved && prompt.text.is_none() {
+                prompt.text.clone_from(&main.text);
+            }
+        }
+        pass.seed = pass.seed.and_then(|_| pass_seeds.next().or(facts.seed)).map(Seed);
+    }
+    Generation {
+        generator: setup.generator.clone(),
+        seed: facts.seed.map(Seed),
+        steps: setup.steps,
+        cfg: setup.cfg,
+        sampler: setup.sampler.clone(),
+        scheduler: setup.scheduler.clone(),
+        model: setup.model.clone(),
+        loras: setup
+            .loras
+            .iter()
+            .map(|lora| metadata::Lora { name: lora.name.clone(), strength: lora.strength })
+            .collect(),
+        ..rest
+    }
+}

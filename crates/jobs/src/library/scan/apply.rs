@@ -1,0 +1,163 @@
+//! Acting on a survey: reading files on all cores while one writer stores them in order.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use promptarium_db_core::{FileReading, Ingested, Source};
+
+use super::Progress;
+use super::read::{FileReader, Read};
+use super::survey::{Candidate, Survey, display};
+use crate::library::workers::Workers;
+use crate::{Engine, Result, lock};
+
+/// Neighbouring files go to one thread together, because their documents are alike.
+const RUN_FILES: usize = 128;
+/// A run stops here and leaves the rest for later, so that huge workflows cannot fill the memory.
+const RUN_BYTES: usize = 2 << 20;
+const RUNS_AHEAD: usize = 32;
+const BATCH_FILES: usize = 2048;
+const BATCH_BYTES: usize = 16 << 20;
+/// More readers would only wait for the writer.
+const MOST_READERS: usize = 8;
+
+/// What applying a survey did.
+#[derive(Default)]
+pub(crate) struct Applied {
+    pub added: u64,
+    pub updated: u64,
+    pub missing: u64,
+    pub failed: u64,
+    /// Files to look at again soon.
+    pub unsettled: Vec<PathBuf>,
+}
+
+impl Applied {
+    pub fn add(&mut self, other: Self) {
+        self.added += other.added;
+        self.updated += other.updated;
+        self.missing += other.missing;
+        self.failed += other.failed;
+        self.unsettled.extend(other.unsettled);
+    }
+}
+
+/// The files of a run that were read, and those that are left.
+type Run = (Vec<Read>, Vec<Candidate>);
+
+impl Engine {
+    pub(crate) async fn apply(&self, source: &Source, survey: Survey, progress: &Progress) -> Result<Applied> {
+        let mut applied = Applied { failed: survey.failed, ..Applied::default() };
+        // A cancelled survey has seen only part of the source.
+        if progress.is_cancelled() {
+            return Ok(applied);
+        }
+        // A job's admission already keeps exclusive work away.
+        let _pass = if progress.is_job() { None } else { self.jobs.pass_gate().await };
+
+        if survey.is_online != source.online {
+            self.library.set_online(source.id, survey.is_online).await?;
+        }
+        self.library.set_missing(&survey.returned, false).await?;
+        self.library.set_missing(&survey.gone, true).await?;
+        applied.missing = survey.gone.len() as u64;
+        progress.count("missing", applied.missing);
+        progress.done("known", survey.unchanged);
+        if !survey.to_read.is_empty() {
+            self.read_files(source, survey.to_read, progress, &mut applied).await?;
+        }
+        Ok(applied)
+    }
+
+    async fn read_files(
+        &self,
+        source: &Source,
+        files: Vec<Candidate>,
+        progress: &Progress,
+        applied: &mut Applied,
+    ) -> Result<()> {
+        let threads = self.threads.min(MOST_READERS).min(files.len().div_ceil(RUN_FILES));
+        let packer = self.library.document_packer().await?;
+        let readers: Arc<[_]> = (0..threads).map(|_| Mutex::new(FileReader::new(packer.clone()))).collect();
+        let root: Arc<Path> = source.path.as_path().into();
+        let task = |files: Vec<Candidate>| {
+            let (readers, root, progress) = (Arc::clone(&readers), Arc::clone(&root), progress.clone());
+            move || read_run(&mut lock(&readers[rayon::current_thread_index().unwrap_or(0)]), &root, files, &progress)
+        };
+
+        let mut workers = Workers::new(threads)?;
+        let mut unqueued = files.into_iter();
+        while (workers.pending() > 0 || unqueued.len() > 0) && !progress.is_cancelled() {
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            workers.begin_batch();
+            loop {
+                while workers.pending() < RUNS_AHEAD && unqueued.len() > 0 {
+                    workers.push_back(task(unqueued.by_ref().take(RUN_FILES).collect()));
+                }
+                if batch.len() >= BATCH_FILES || bytes >= BATCH_BYTES {
+                    break;
+                }
+                let Some((read, left)) = workers.next_in_batch().await?.transpose()? else { break };
+                if !left.is_empty() && !progress.is_cancelled() {
+                    workers.push_front(task(left));
+                }
+                bytes += read.iter().map(Read::weight).sum::<usize>();
+                batch.extend(read);
+            }
+            self.store(source, batch, progress, applied).await?;
+        }
+        Ok(())
+    }
+
+    async fn store(&self, source: &Source, batch: Vec<Read>, progress: &Progress, applied: &mut Applied) -> Result<()> {
+        let (mut readings, mut faults): (Vec<FileReading>, Vec<_>) = (Vec::with_capacity(batch.len()), Vec::new());
+        for read in batch {
+            match read {
+                Read::File(reading, fault) => {
+                    readings.push(*reading);
+                    faults.push(fault);
+                }
+                Read::Unsettled(path) => applied.unsettled.push(path),
+                Read::Gone => progress.advance(1),
+            }
+        }
+
+        let outcomes = self.library.ingest(source.id, &readings).await?;
+        for ((reading, fault), outcome) in readings.iter().zip(faults).zip(outcomes) {
+            let path = || reading.folder.join(&reading.name);
+            match outcome {
+                Ingested::Added => {
+                    applied.added += 1;
+                    progress.done("added", 1);
+                }
+                Ingested::Updated => {
+                    applied.updated += 1;
+                    progress.done("updated", 1);
+                }
+                Ingested::Unchanged => progress.done("known", 1),
+                Ingested::Overtaken => applied.unsettled.push(path()),
+            }
+            if let Some(fault) = fault {
+                applied.failed += 1;
+                progress.row("errors", source.id, display(&path()), fault);
+            } else if reading.facts.setup.generator.is_none() {
+                progress.count("no_metadata", 1);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_run(reader: &mut FileReader, root: &Path, files: Vec<Candidate>, progress: &Progress) -> Result<Run> {
+    let (mut read, mut bytes) = (Vec::with_capacity(files.len()), 0);
+    let mut files = files.into_iter();
+    while bytes < RUN_BYTES
+        && !progress.is_cancelled()
+        && let Some(file) = files.next()
+    {
+        let result = reader.read(root, file)?;
+        bytes += result.weight();
+        read.push(result);
+    }
+    Ok((read, files.collect()))
+}

@@ -1,0 +1,259 @@
+//! Comparing a source's folders with their records, without opening any file.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use promptarium_db_core::{FolderId, ImageId, KnownFile, Library, Source, Stamp};
+use promptarium_media::metadata::RESOLVER_VERSION;
+use rayon::prelude::*;
+use tokio::runtime::Handle;
+
+use super::{Progress, Rules};
+use crate::library::error::is_gone;
+use crate::library::workers::Workers;
+use crate::{Engine, Error, Result, lock};
+
+/// How a source differs from its records.
+#[derive(Default)]
+pub(crate) struct Survey {
+    /// New and changed files, newest first.
+    pub to_read: Vec<Candidate>,
+    pub gone: Vec<ImageId>,
+    /// Missing images whose files are back.
+    pub returned: Vec<ImageId>,
+    pub unchanged: u64,
+    pub failed: u64,
+    pub is_online: bool,
+}
+
+/// A file to read.
+pub(crate) struct Candidate {
+    pub folder: Arc<Path>,
+    pub name: OsString,
+    pub stamp: Stamp,
+    /// The stamp of the record at its path.
+    pub replaces: Option<Stamp>,
+    /// Only its time differs from a hashed record's, so it may have the same bytes.
+    pub may_be_touched: bool,
+}
+
+impl Survey {
+    pub fn has_changes(&self) -> bool {
+        !(self.to_read.is_empty() && self.gone.is_empty() && self.returned.is_empty())
+    }
+}
+
+impl Engine {
+    /// Surveys files and folders of a source, given as paths within it. The empty path is all of it.
+    pub(crate) async fn survey(&self, source: &Source, paths: Vec<PathBuf>, progress: &Progress) -> Result<Survey> {
+        let folders = self.library.folders().await?.into_iter().filter(|folder| folder.source == source.id);
+        let folders: Vec<_> = folders.collect();
+        let listed: u64 = folders.iter().map(|folder| folder.images).sum();
+        let walk = Walk {
+            source: source.clone(),
+            rules: Rules::of(source, self).await?,
+            library: self.library.clone(),
+            runtime: Handle::current(),
+            progress: progress.clone(),
+            unvisited: Mutex::new(folders.into_iter().map(|folder| (folder.path, folder.id)).collect()),
+            survey: Mutex::default(),
+            failure: Mutex::default(),
+        };
+        let mut survey = Workers::run(self.threads, move || walk.run(paths)).await??;
+
+        // An unplugged drive's mount point is an empty folder, which must not read as a mass deletion.
+        let found_any = survey.unchanged > 0 || !survey.to_read.is_empty();
+        if !found_any && listed > 0 && survey.gone.len() as u64 >= listed {
+            survey.is_online = false;
+        }
+        Ok(if survey.is_online { survey } else { Survey::default() })
+    }
+}
+
+struct Walk {
+    source: Source,
+    rules: Rules,
+    library: Library,
+    runtime: Handle,
+    progress: Progress,
+    /// Recorded folders that the walk has not accounted for. Sorted, so a folder's descendants follow it.
+    unvisited: Mutex<BTreeMap<PathBuf, FolderId>>,
+    survey: Mutex<Survey>,
+    failure: Mutex<Option<Error>>,
+}
+
+impl Walk {
+    fn run(self, mut paths: Vec<PathBuf>) -> Result<Survey> {
+        if fs::read_dir(&self.source.path).is_err() {
+            return Ok(Survey::default());
+        }
+        paths.sort();
+        paths.dedup_by(|later, earlier| later.starts_with(earlier));
+        paths.par_iter().for_each(|path| self.visit(path));
+        if let Some(error) = lock(&self.failure).take() {
+            return Err(error);
+        }
+
+        let mut survey = std::mem::take(&mut *lock(&self.survey));
+        survey.is_online = true;
+        survey.to_read.par_sort_unstable_by(|a, b| {
+            (b.stamp.modified, &b.folder, &b.name).cmp(&(a.stamp.modified, &a.folder, &a.name))
+        });
+        Ok(survey)
+    }
+
+    /// Looks at a path that may be, or may have been, a file or a folder.
+    fn visit(&self, path: &Path) {
+        let found = match self.look_at(path) {
+            Ok(found) => found,
+            Err(error) => return self.cannot_read(path, &error),
+        };
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+            && Rules::lists(folder, name)
+            && self.rules.enters(folder)
+        {
+            let file = found.as_ref().filter(|found| found.is_file()).map(|found| (name.to_owned(), Stamp::of(found)));
+            let known = self.wait_for(self.library.known_file(self.source.id, path)).flatten();
+            self.compare(folder, Vec::from_iter(file), Vec::from_iter(known));
+        }
+        if found.is_some_and(|found| found.is_dir()) && self.rules.enters(path) {
+            rayon::scope(|scope| self.visit_folder(path.to_owned(), scope));
+        }
+        for (folder, id) in self.take_unvisited(path) {
+            self.compare(&folder, Vec::new(), self.wait_for(self.library.known_files(id)).unwrap_or_default());
+        }
+    }
+
+    /// What is at a path, if it can be reached without following a link.
+    fn look_at(&self, path: &Path) -> io::Result<Option<fs::Metadata>> {
+        let mut full_path = self.source.path.clone();
+        let mut found = fs::metadata(&full_path)?;
+        for part in path {
+            if !found.is_dir() {
+                return Ok(None);
+            }
+            full_path.push(part);
+            found = match fs::symlink_metadata(&full_path) {
+                Err(error) if is_gone(&error) => return Ok(None),
+                other => other?,
+            };
+        }
+        Ok(Some(found))
+    }
+
+    fn visit_folder<'s>(&'s self, folder: PathBuf, scope: &rayon::Scope<'s>) {
+        if self.progress.is_cancelled() {
+            return drop(self.take_unvisited(&folder));
+        }
+        let entries =
+            match fs::read_dir(self.source.path.join(&folder)).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
+                Ok(entries) => entries,
+                Err(error) if is_gone(&error) => return,
+                Err(error) => return self.cannot_read(&folder, &error),
+            };
+
+        let mut files: Vec<(OsString, DirEntry)> = Vec::new();
+        for entry in entries {
+            let name = entry.file_name();
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() || kind.is_symlink() => {
+                    let path = folder.join(name);
+                    if !self.rules.enters(&path) {
+                        continue;
+                    } else if kind.is_dir() {
+                        scope.spawn(move |scope| self.visit_folder(path, scope));
+                    } else if entry.path().is_dir() {
+                        let advice = "a linked folder is not followed; add it as a source to list its files";
+                        self.progress.row("linked_folders", self.source.id, display(&path), advice.into());
+                    }
+                }
+                Ok(kind) if !kind.is_file() => {}
+                _ => files.extend(Rules::lists(&folder, &name).then_some((name, entry))),
+            }
+        }
+        let stamped = files.into_par_iter().with_min_len(512).filter_map(|(name, entry)| match entry.metadata() {
+            Ok(metadata) => Some((name, Stamp::of(&metadata))),
+            Err(error) if is_gone(&error) => None,
+            Err(error) => {
+                self.cannot_read(&folder.join(name), &error);
+                None
+            }
+        });
+        let found = stamped.collect();
+        let id = lock(&self.unvisited).remove(&folder);
+        self.compare(&folder, found, id.and_then(|id| self.wait_for(self.library.known_files(id))).unwrap_or_default());
+    }
+
+    fn compare(&self, folder: &Path, found: Vec<(OsString, Stamp)>, known: Vec<KnownFile>) {
+        let folder: Arc<Path> = folder.into();
+        let mut unseen: HashMap<_, _> = known.iter().map(|known| (&*known.name, known)).collect();
+        let mut part = Survey::default();
+        for (name, stamp) in found {
+            let known = unseen.remove(&*name);
+            if let Some(known) = known.filter(|known| known.stamp == stamp) {
+                part.returned.extend(known.missing.then_some(known.id));
+                if known.reader_version >= RESOLVER_VERSION {
+                    part.unchanged += 1;
+                    continue;
+                }
+            }
+            let may_be_touched =
+                known.is_some_and(|known| known.hashed && known.stamp != stamp && known.stamp.size == stamp.size);
+            let replaces = known.map(|known| known.stamp);
+            part.to_read.push(Candidate { folder: Arc::clone(&folder), name, stamp, replaces, may_be_touched });
+        }
+        part.gone.extend(
+            unseen.into_values().filter(|known| !known.missing && self.is_gone(&folder, known)).map(|known| known.id),
+        );
+
+        let mut survey = lock(&self.survey);
+        survey.to_read.append(&mut part.to_read);
+        survey.gone.append(&mut part.gone);
+        survey.returned.append(&mut part.returned);
+        survey.unchanged += part.unchanged;
+    }
+
+    /// Looks again, because the file may have been saved and recorded since its folder was listed.
+    fn is_gone(&self, folder: &Path, known: &KnownFile) -> bool {
+        let path = folder.join(&known.name);
+        match self.look_at(&path) {
+            Ok(Some(found)) if found.is_file() && self.rules.enters(folder) => {
+                // On a drive that ignores case, the old name of a renamed file still opens it.
+                dunce::canonicalize(self.source.path.join(&path)).is_ok_and(|real| !real.ends_with(&path))
+            }
+            Ok(_) => true,
+            Err(_) => false,
+        }
+    }
+
+    /// What cannot be read is not known to be gone, so its records stand.
+    fn cannot_read(&self, path: &Path, error: &io::Error) {
+        self.take_unvisited(path);
+        lock(&self.survey).failed += 1;
+        self.progress.row("errors", self.source.id, display(path), format!("it cannot be read: {}", error.kind()));
+    }
+
+    fn take_unvisited(&self, top: &Path) -> Vec<(PathBuf, FolderId)> {
+        let mut unvisited = lock(&self.unvisited);
+        let below: Vec<PathBuf> = unvisited
+            .range(top.to_owned()..)
+            .map(|(path, _)| path)
+            .take_while(|path| path.starts_with(top))
+            .cloned()
+            .collect();
+        below.iter().filter_map(|path| unvisited.remove_entry(path)).collect()
+    }
+
+    fn wait_for<T>(&self, read: impl Future<Output = promptarium_db_core::Result<T>>) -> Option<T> {
+        self.runtime.block_on(read).map_err(|error| *lock(&self.failure) = Some(error.into())).ok()
+    }
+}
+
+/// A path within a source, as reports show it.
+pub(super) fn display(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}

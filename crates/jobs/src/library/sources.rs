@@ -1,0 +1,107 @@
+//! Choosing the folders that a library lists.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use promptarium_db_core::{ImageId, Source};
+
+use super::error::is_gone;
+use super::scan::is_hidden;
+use super::workers::blocking;
+use super::{Engine, Error, FolderFault, Result};
+use crate::registry::{Admission, JobSpec};
+
+/// Where ComfyUI's installers and guides put it, below the home folder.
+const USUAL_INSTALLS: [&str; 7] = [
+    "ComfyUI",
+    "Documents/ComfyUI",
+    "comfy/ComfyUI",
+    "Desktop/ComfyUI",
+    "ComfyUI_windows_portable/ComfyUI",
+    "Desktop/ComfyUI_windows_portable/ComfyUI",
+    "Downloads/ComfyUI_windows_portable/ComfyUI",
+];
+
+impl Engine {
+    /// Makes `folder` a source, and returns it, or the source that already covers it. It does not scan.
+    pub async fn add_source(&self, folder: &Path) -> Result<Source> {
+        let sources = self.library.sources().await?;
+        // A source whose drive is unplugged may still be named, as a start-up script would.
+        let absolute = std::path::absolute(folder).ok();
+        if let Some(source) = sources.iter().find(|source| Some(&source.path) == absolute.as_ref()) {
+            return Ok(source.clone());
+        }
+
+        let (given, library) = (folder.to_owned(), self.library.folder().to_owned());
+        let path =
+            blocking(move || resolve(&given, &library).map_err(|fault| Error::InvalidSource { path: given, fault }))
+                .await?;
+        let covers = |source: &&Source| path.strip_prefix(&source.path).is_ok_and(|rest| !rest.iter().any(is_hidden));
+        match sources.iter().rfind(covers) {
+            Some(source) => Ok(source.clone()),
+            None => Ok(Source { id: self.library.add_source(&path).await?, path, online: true, images: 0 }),
+        }
+    }
+
+    /// Forgets a source and its images. Its files, and all prompts and marks, stay. It is refused during a scan.
+    pub async fn remove_source(&self, source: &Source) -> Result<()> {
+        let hold = self.jobs.hold(JobSpec::new("source_change", "Remove a source", Admission::Records)).await?;
+        self.library.remove_source(source.id).await?;
+        hold.finish(format!("Removed {} and the records of its images. Its files were not touched.", source.name()))
+            .await?;
+        Ok(())
+    }
+
+    /// The image that was last read at `file`, whether or not the file is still there.
+    pub async fn image_at(&self, file: &Path) -> Result<Option<ImageId>> {
+        let file = std::path::absolute(file).map_err(Error::of_file)?;
+        // As much of the path as exists is resolved, since sources are recorded that way.
+        let resolved =
+            |ancestor: &Path| Some(dunce::canonicalize(ancestor).ok()?.join(file.strip_prefix(ancestor).ok()?));
+        let file = file.ancestors().skip(1).find_map(resolved).unwrap_or_else(|| file.clone());
+        for source in self.library.sources().await? {
+            if let Ok(path) = file.strip_prefix(&source.path)
+                && let Some(known) = self.library.known_file(source.id, path).await?
+            {
+                return Ok(Some(known.id));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn resolve(folder: &Path, library: &Path) -> Result<PathBuf, FolderFault> {
+    let fault = |error| if is_gone(&error) { FolderFault::NotFound } else { FolderFault::Unreadable };
+    let path = dunce::canonicalize(folder).map_err(fault)?;
+    if !path.is_dir() {
+        return Err(FolderFault::NotAFolder);
+    }
+    fs::read_dir(&path).map_err(fault)?;
+    if path.parent().is_none()
+        || env::home_dir().is_some_and(|home| dunce::canonicalize(home).is_ok_and(|home| home == path))
+    {
+        return Err(FolderFault::TooBroad);
+    }
+    if dunce::canonicalize(library).is_ok_and(|library| path.starts_with(library)) {
+        return Err(FolderFault::InsideLibrary);
+    }
+    Ok(path)
+}
+
+/// A folder's path as a person types or pastes it where no shell helps: in quotes, or from `~`.
+pub fn typed_path(text: &str) -> Result<PathBuf> {
+    let text = text.trim();
+    let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+    let path = Path::new(unquoted.unwrap_or(text));
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => Ok(home.join(rest)),
+        _ if path.is_absolute() => Ok(path.to_owned()),
+        _ => Err(Error::InvalidSource { path: path.to_owned(), fault: FolderFault::Relative }),
+    }
+}
+
+/// The output folders of ComfyUI installs in the usual places.
+pub fn suggested_sources() -> Vec<PathBuf> {
+    let Some(home) = env::home_dir() else { return Vec::new() };
+    USUAL_INSTALLS.iter().filter_map(|install| dunce::canonicalize(home.join(install).join("output")).ok()).collect()
+}
