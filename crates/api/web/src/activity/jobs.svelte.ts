@@ -11,6 +11,8 @@ class Jobs {
   readonly #listing = new Resource<Job[]>();
   /** Summaries that have arrived since the listing was asked for, and so are at least as new. */
   #updates = $state.raw<Record<number, Job>>({});
+  /** The job that the user last started, whose ending they are told of. */
+  #awaited: number | undefined;
 
   readonly list = $derived.by(() => {
     const listed = this.#listing.value?.filter(({ id }) => !this.#updates[id]) ?? [];
@@ -32,11 +34,13 @@ class Jobs {
   update(job: Job) {
     const kept = Object.entries(this.#updates).slice(-KEPT);
     this.#updates = { ...Object.fromEntries(kept), [job.id]: job };
+    if (job.id === this.#awaited && !isActive(job)) toast.show(job.status_line);
   }
 
   /** Adds a job from the answer that started it, unless its events have overtaken that. */
   announce(job: Job) {
-    if (!this.list.some(({ id }) => id === job.id)) this.update(job);
+    this.#awaited = job.id;
+    this.update(this.list.find(({ id }) => id === job.id) ?? job);
   }
 
   scan() {

@@ -2,6 +2,7 @@ import createClient from 'openapi-fetch';
 import type { components, paths } from './schema';
 
 type Schemas = components['schemas'];
+export type ImageCard = Schemas['ImageCard'];
 export type ImageItem = Schemas['ImageItem'];
 export type ImageDetail = Schemas['ImageDetail'];
 export type Prompt = ImageDetail['positive'];

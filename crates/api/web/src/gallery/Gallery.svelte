@@ -92,6 +92,7 @@
     await tick();
     scroller.scrollTop = position - origin;
     top = origin + scroller.scrollTop;
+    if (top < 1) anchor = undefined;
   }
 
   function onscroll() {

@@ -1,9 +1,9 @@
 <script lang="ts">
   import Heart from '@lucide/svelte/icons/heart';
   import Star from '@lucide/svelte/icons/star';
-  import type { ImageItem } from '../api/client';
+  import type { ImageCard } from '../api/client';
 
-  const { item }: { item: Pick<ImageItem, 'missing' | 'favorite' | 'rating'> } = $props();
+  const { item }: { item: ImageCard } = $props();
 </script>
 
 <span>

@@ -3,10 +3,10 @@
   import AudioLines from '@lucide/svelte/icons/audio-lines';
   import Film from '@lucide/svelte/icons/film';
   import ImageOff from '@lucide/svelte/icons/image-off';
-  import type { ImageItem } from '../api/client';
+  import type { ImageCard } from '../api/client';
   import { fileName } from '../ui/format';
 
-  const { item }: { item: ImageItem } = $props();
+  const { item }: { item: ImageCard } = $props();
 
   const KINDS = {
     picture: { icon: ImageOff, label: 'Cannot be shown' },

@@ -1,10 +1,10 @@
 <script lang="ts">
-  import { serverUrl, type ImageItem } from '../api/client';
+  import { serverUrl, type ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
   import { dropRequest } from './drop-request';
   import Placeholder from './Placeholder.svelte';
 
-  const { item }: { item: ImageItem } = $props();
+  const { item }: { item: ImageCard } = $props();
 
   // A preview that failed is asked for again after a reconnection, or once the file has grown.
   const attempt = $derived([item.preview_url, item.size, live.connections].join());

@@ -5,6 +5,7 @@
   import SearchX from '@lucide/svelte/icons/search-x';
   import { jobs } from '../activity/jobs.svelte';
   import { sources } from '../sources/sources.svelte';
+  import Loading from '../ui/Loading.svelte';
   import Notice from '../ui/Notice.svelte';
   import { navigation } from './navigation.svelte';
 
@@ -19,7 +20,9 @@
   {/if}
 {/snippet}
 
-{#if view.q.trim()}
+{#if sources.list.length === 0 && !sources.error}
+  <Loading />
+{:else if view.q.trim()}
   <Notice
     icon={SearchX}
     title="Nothing matches"

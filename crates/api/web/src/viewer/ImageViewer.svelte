@@ -1,6 +1,6 @@
 <!-- @component Opens the viewer on an image: within its list, or alone if the list lacks it. -->
 <script lang="ts">
-  import { api, body, type ImageDetail, type ImageItem } from '../api/client';
+  import { api, body, type ImageDetail, type ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
@@ -13,8 +13,8 @@
 
   interface Props {
     id: number;
-    list: FeedState<ImageItem>;
-    onstep: (item: ImageItem, index: number) => void;
+    list: FeedState<ImageCard>;
+    onstep: (item: ImageCard, index: number) => void;
     onneed: (count: number) => void;
     onsearch: (query: string) => void;
     onclose: () => void;
@@ -55,8 +55,7 @@
     <Viewer items={list.items} total={list.total} {index} {onstep} {onclose} {inspector} />
   {:else if current}
     {#key id}
-      {const items = $derived([{ ...current, excerpt: null }])}
-      <Viewer {items} total={1} index={0} {onclose} {inspector} />
+      <Viewer items={[current]} total={1} index={0} {onclose} {inspector} />
     {/key}
   {:else}
     <div class="waiting">

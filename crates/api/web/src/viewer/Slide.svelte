@@ -2,14 +2,14 @@
   import AudioLines from '@lucide/svelte/icons/audio-lines';
   import ImageOff from '@lucide/svelte/icons/image-off';
   import VideoOff from '@lucide/svelte/icons/video-off';
-  import { serverUrl, type ImageItem } from '../api/client';
+  import { serverUrl, type ImageCard } from '../api/client';
   import { dropRequest } from '../gallery/drop-request';
   import { fileName } from '../ui/format';
   import Notice from '../ui/Notice.svelte';
   import type { Stage } from './stage.svelte';
 
   interface Props {
-    item: ImageItem;
+    item: ImageCard;
     index: number;
     stage: Stage;
     /** Reports the size as the browser decodes it, or zeros if there is nothing to show. */
@@ -105,6 +105,7 @@
     left: 50%;
     width: 100cqw;
     height: 100cqh;
+    object-fit: contain;
     transform: translate(-50%, -50%) scaleX(var(--flip)) rotate(calc(var(--turns) * 90deg));
     pointer-events: none;
   }

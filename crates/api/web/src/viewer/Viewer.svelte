@@ -5,7 +5,7 @@
   import Info from '@lucide/svelte/icons/info';
   import X from '@lucide/svelte/icons/x';
   import { onMount, untrack, type Snippet } from 'svelte';
-  import { serverUrl, type ImageItem } from '../api/client';
+  import { serverUrl, type ImageCard } from '../api/client';
   import { watch } from '../api/watch.svelte';
   import { Preference } from '../shell/preference.svelte';
   import { fileName, formatNumber } from '../ui/format';
@@ -15,10 +15,10 @@
   import Tools from './Tools.svelte';
 
   interface Props {
-    items: readonly ImageItem[];
+    items: readonly ImageCard[];
     total: number;
     index: number;
-    onstep?: (item: ImageItem, index: number) => void;
+    onstep?: (item: ImageCard, index: number) => void;
     onclose: () => void;
     inspector: Snippet;
   }

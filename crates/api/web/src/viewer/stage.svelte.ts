@@ -1,7 +1,7 @@
 import PhotoSwipe from 'photoswipe';
 import 'photoswipe/style.css';
 import { mount, unmount } from 'svelte';
-import type { ImageItem } from '../api/client';
+import type { ImageCard } from '../api/client';
 import Slide from './Slide.svelte';
 
 type PhotoSwipeSlide = NonNullable<PhotoSwipe['currSlide']>;
@@ -18,11 +18,11 @@ export class Stage {
   turns = $state(0);
   flipped = $state(false);
 
-  readonly #items: () => readonly ImageItem[];
+  readonly #items: () => readonly ImageCard[];
   #pswp: PhotoSwipe | undefined;
 
   /** `items` may grow at its end while the stage is open. */
-  constructor(items: () => readonly ImageItem[], index: number) {
+  constructor(items: () => readonly ImageCard[], index: number) {
     this.#items = items;
     this.index = index;
   }
