@@ -1,5 +1,5 @@
 use crate::documents::{self, StoredDocument};
-use crate::{Library, Result};
+use crate::{Error, Library, Result};
 
 /// Each query counts the rows that break an invariant.
 const INVARIANTS: &[(&str, &str)] = &[
@@ -35,6 +35,15 @@ impl Library {
     /// Checks the library's invariants and reads every document. It returns a line for each kind of fault.
     pub async fn check(&self) -> Result<Vec<String>> {
         let mut faults = Vec::new();
+        match self.find_faults(&mut faults).await {
+            // SQLite stops at some malformed pages instead of counting them.
+            Err(Error::Damaged(fault)) => faults.push(fault),
+            outcome => outcome?,
+        }
+        Ok(faults)
+    }
+
+    async fn find_faults(&self, faults: &mut Vec<String>) -> Result<()> {
         for &(fault, sql) in INVARIANTS {
             let counts = self.select(sqlx::query(sql), |row| row.take::<i64>()).await?;
             faults.extend(counts.into_iter().filter(|&count| count > 0).map(|count| format!("{fault}: {count}")));
@@ -49,6 +58,6 @@ impl Library {
             damaged += page.iter().filter(|document| document.read().is_err()).count();
         }
         faults.extend((damaged > 0).then(|| format!("damaged documents: {damaged}")));
-        Ok(faults)
+        Ok(())
     }
 }

@@ -33,7 +33,7 @@ struct Shared {
     writer: SqlitePool,
     readers: SqlitePool,
     committed: watch::Sender<()>,
-    _in_use: File,
+    in_use: File,
 }
 
 /// Whether a commit waits for the disk.
@@ -75,15 +75,17 @@ impl Library {
         let reader_options = options.read_only(true).with_regexp().pragma("cache_size", "-20000");
         let readers = pool(READERS).connect_lazy_with(reader_options);
 
-        let shared = Shared { folder, epoch, writer, readers, committed: watch::Sender::new(()), _in_use: in_use };
+        let shared = Shared { folder, epoch, writer, readers, committed: watch::Sender::new(()), in_use };
         Ok(Self { shared: Arc::new(shared) })
     }
 
-    /// Waits for work in hand and closes every clone. The last process to close leaves one file.
+    /// Waits for work in hand and closes every clone. The last process to close leaves no log.
     pub async fn close(&self) {
         // Only the writer can fold the log into the database, so it goes last.
         self.shared.readers.close().await;
         self.shared.writer.close().await;
+        // Clones may outlive this call. If it fails, dropping the last of them frees the lock.
+        let _ = self.shared.in_use.unlock();
     }
 
     /// The library's folder.

@@ -43,6 +43,12 @@ async fn bring_up_to_date(
         return Err(Error::Newer { found, supported });
     }
 
+    // On every open, because a copy made by `VACUUM INTO` has lost the setting.
+    let mode: String = sqlx::query_scalar("PRAGMA journal_mode = WAL").fetch_one(&mut *connection).await.db()?;
+    if mode != "wal" {
+        return Err(Error::Storage("this drive cannot hold a write-ahead log; use a local disk".into()));
+    }
+
     let path = folder.join("library.lock");
     let in_use = lock_file(&path)?;
     let refused = |error| match error {
@@ -78,10 +84,6 @@ async fn version(connection: &mut SqliteConnection, path: &Path) -> Result<u32> 
 }
 
 async fn migrate(connection: &mut SqliteConnection, steps: &[&'static str], version: u32) -> Result<()> {
-    let mode: String = sqlx::query_scalar("PRAGMA journal_mode = WAL").fetch_one(&mut *connection).await.db()?;
-    if mode != "wal" {
-        return Err(Error::Storage("this drive cannot hold a write-ahead log; use a local disk".into()));
-    }
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await.db()?;
     let stamp = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version};");
     sqlx::query(AssertSqlSafe(steps.join("\n") + &stamp)).persistent(false).execute(&mut *transaction).await.db()?;

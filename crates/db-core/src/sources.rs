@@ -71,9 +71,9 @@ impl Library {
     /// Records whether a source's files can be reached. Its images stay listed either way.
     pub async fn set_online(&self, source: SourceId, online: bool) -> Result<()> {
         let mut transaction = self.begin(Durability::Derived).await?;
-        let update = sqlx::query("UPDATE sources SET online = ? WHERE id = ?").bind(online).bind(source.0);
-        update.execute(&mut *transaction).await.db()?;
-        self.publish(transaction).await
+        let update = sqlx::query("UPDATE sources SET online = ?1 WHERE id = ?2 AND online != ?1");
+        let changed = update.bind(online).bind(source.0).execute(&mut *transaction).await.db()?.rows_affected();
+        if changed > 0 { self.publish(transaction).await } else { Ok(()) }
     }
 
     /// Forgets a source, its images, and the documents that only they used. Prompts and marks stay.

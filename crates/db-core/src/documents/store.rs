@@ -32,7 +32,14 @@ pub(crate) async fn store(
     for &document in documents {
         match (existing.get(&document.sha256()), &document.0.base) {
             (Some(row), _) if row.is_sound => {}
-            (Some(_), _) => plan.write(document.whole()?),
+            (Some(_), base) => {
+                plan.write(document.whole()?);
+                // If the fault is in the base, other documents have it too.
+                let is_damaged = |base: &&PackedDocument| existing.get(&base.sha256()).is_some_and(|row| !row.is_sound);
+                if let Some(base) = base.as_ref().filter(is_damaged) {
+                    plan.write(base.clone());
+                }
+            }
             (None, None) => plan.write(document.clone()),
             (None, Some(base)) => {
                 if !existing.get(&base.sha256()).is_some_and(|row| row.is_sound && row.is_whole) {

@@ -87,7 +87,13 @@ impl KnownFile {
     }
 }
 
-/// The record that stands at a reading's path.
+/// What stands at a reading's path.
+enum Standing {
+    Vacant,
+    Recorded(Current),
+    ReadAgainLater,
+}
+
 struct Current {
     file: KnownFile,
     unfinished: bool,
@@ -95,19 +101,23 @@ struct Current {
 }
 
 impl Library {
-    /// Records readings of distinct files of one source, all or none, and says what became of each.
+    /// Records readings of one source's files, all or none, and says what became of each.
+    ///
+    /// If a path comes more than once, its last reading overtakes the others.
     pub async fn ingest(&self, source: SourceId, readings: &[FileReading]) -> Result<Vec<Ingested>> {
         let mut transaction = self.begin(Durability::Derived).await?;
         let folders = folder_ids(&mut transaction, source, readings).await?;
         let places: Vec<_> =
             readings.iter().map(|reading| (folders[&*reading.folder], StoredPath::new(&reading.name))).collect();
-        let mut current = current_records(&mut transaction, &places).await?;
+        let standings = standings(&mut transaction, &places).await?;
 
         let (mut outcomes, mut changes, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
-        for (reading, place) in readings.iter().zip(places) {
-            let current = current.remove(&place);
-            let outcome = judge(reading, current.as_ref());
-            let existing = current.map(|current| current.file.id);
+        for ((reading, place), standing) in readings.iter().zip(places).zip(standings) {
+            let (outcome, existing) = match standing {
+                Standing::Vacant => (Ingested::Added, None),
+                Standing::Recorded(current) => (judge(reading, &current), Some(current.file.id)),
+                Standing::ReadAgainLater => (Ingested::Overtaken, None),
+            };
             match outcome {
                 Ingested::Added => {
                     replaced.extend(existing);
@@ -157,8 +167,7 @@ impl Library {
     }
 }
 
-fn judge(reading: &FileReading, current: Option<&Current>) -> Ingested {
-    let Some(Current { file, unfinished, sha256 }) = current else { return Ingested::Added };
+fn judge(reading: &FileReading, Current { file, unfinished, sha256 }: &Current) -> Ingested {
     if file.stamp == reading.stamp {
         let is_current = file.reader_version >= reading.reader_version && !file.missing;
         return if is_current { Ingested::Unchanged } else { Ingested::Updated };
@@ -205,10 +214,7 @@ async fn folder_ids<'a>(
     Ok(folders.into_iter().zip(stored.iter().map(|path| ids[path])).collect())
 }
 
-async fn current_records(
-    connection: &mut SqliteConnection,
-    places: &[(i64, StoredPath)],
-) -> Result<HashMap<(i64, StoredPath), Current>> {
+async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath)]) -> Result<Vec<Standing>> {
     let head = format!("SELECT i.folder_id, i.name, i.raw_name, {KNOWN_COLUMNS}, i.unfinished, c.sha256 FROM (");
     let tail = ") place CROSS JOIN images i INDEXED BY images_by_name
                     ON i.name = place.column2 COLLATE NOCASE AND i.folder_id = place.column1 AND i.state <= 1
@@ -217,9 +223,20 @@ async fn current_records(
         statement.bind(folder).bind(&name.text)
     })
     .await?;
-    let records = map_rows(&rows, |row| {
-        let place = (row.take()?, StoredPath { text: row.take()?, raw: row.take()? });
-        Ok((place, Current { file: KnownFile::take(row)?, unfinished: row.take()?, sha256: row.take()? }))
-    });
-    Ok(records?.into_iter().collect())
+
+    let mut standings: Vec<Standing> = places.iter().map(|_| Standing::Vacant).collect();
+    let mut positions = HashMap::with_capacity(places.len());
+    for (position, place) in places.iter().enumerate() {
+        if let Some(earlier) = positions.insert(place, position) {
+            standings[earlier] = Standing::ReadAgainLater;
+        }
+    }
+    for mut row in rows.iter().map(Columns::of) {
+        // The index ignores case, so it also gives records of other files.
+        if let Some(&position) = positions.get(&(row.take()?, StoredPath { text: row.take()?, raw: row.take()? })) {
+            let current = Current { file: KnownFile::take(&mut row)?, unfinished: row.take()?, sha256: row.take()? };
+            standings[position] = Standing::Recorded(current);
+        }
+    }
+    Ok(standings)
 }

@@ -1,0 +1,4 @@
+//! Tests of the library, on real SQLite files.
+
+mod fixture;
+mod ingest;
