@@ -73,6 +73,10 @@ fn lock_file(path: &Path) -> Result<File> {
 
 /// Only reads, so that a stranger's file is left as it was. An empty database is version 0.
 async fn version(connection: &mut SqliteConnection, path: &Path) -> Result<u32> {
+    // SQLite takes a file of one byte for an empty database.
+    if fs::metadata(path).map_err(Error::io(path))?.len() == 1 {
+        return Err(Error::NotALibrary(path.to_owned()));
+    }
     let header = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                   FROM pragma_application_id, pragma_user_version";
     match sqlx::query_as::<_, (i32, u32, i64)>(header).fetch_one(connection).await {

@@ -79,12 +79,13 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
     Some(Filter { sql, arguments })
 }
 
-/// A pattern for `text` anywhere, ignoring case, however its accents are encoded.
+/// A pattern for `text` anywhere, ignoring case, however its accents and apostrophes are written.
 pub(super) fn any_part_of_text(text: &str) -> String {
     let mut forms = vec![text.to_owned(), text.nfc().collect(), text.nfd().collect()];
     forms.sort();
     forms.dedup();
-    format!("(?i){}", forms.iter().map(|form| regex::escape(form)).collect::<Vec<_>>().join("|"))
+    let patterns: Vec<_> = forms.iter().map(|form| regex::escape(form).replace(['\'', '’'], "['’]")).collect();
+    format!("(?i){}", patterns.join("|"))
 }
 
 /// Names of models and folders come with either kind of slash.

@@ -3,8 +3,8 @@
 use super::fields::{self, Filter};
 use super::words::index_words;
 
-/// Deeper brackets are text.
-const MOST_NESTING: usize = 12;
+/// Deeper brackets are text. A level can take nine of the 100 places on the stack of FTS5's parser.
+const MOST_NESTING: usize = 8;
 /// Phones and macOS curl the quotes that people type.
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
@@ -32,23 +32,21 @@ pub(super) fn parse(query: &str) -> Expression {
 
 fn group(text: &str, depth: usize) -> Option<Expression> {
     let (mut alternatives, mut terms) = (Vec::new(), Vec::new());
-    let mut rest = text.trim();
+    let (mut rest, mut follows_term, mut follows_space) = (text.trim(), false, true);
     while !rest.is_empty() {
-        match rest
-            .strip_prefix("OR")
-            .filter(|after| after.starts_with(|next: char| next.is_whitespace() || next == '('))
-        {
-            Some(after) if !terms.is_empty() => {
-                alternatives.extend(joined(std::mem::take(&mut terms), Expression::All));
-                rest = after;
-            }
-            _ => {
-                let (found, after) = term(rest, depth);
-                terms.extend(found.filter(|found| !terms.contains(found)));
-                rest = after;
-            }
-        }
-        rest = rest.trim_start();
+        let ends_word = |after: &&str| after.starts_with(|next: char| next.is_whitespace() || next == '(');
+        let after_or = rest.strip_prefix("OR").filter(ends_word).filter(|_| follows_term);
+        let after = if let Some(after) = after_or {
+            alternatives.extend(joined(std::mem::take(&mut terms), Expression::All));
+            after
+        } else {
+            // What hangs on to a bracket or quote, as in `(art deco)-style`, is no negation or field.
+            let (found, after) = if follows_space { term(rest, depth) } else { text_term(rest, depth) };
+            terms.extend(found.filter(|found| !terms.contains(found)));
+            after
+        };
+        rest = after.trim_start();
+        (follows_term, follows_space) = (after_or.is_none(), rest.len() < after.len());
     }
     alternatives.extend(joined(terms, Expression::All));
     joined(alternatives, Expression::Any)
@@ -60,17 +58,25 @@ fn joined(mut parts: Vec<Expression>, join: fn(Vec<Expression>) -> Expression) -
 
 /// Reads one term from the start of `text`, and returns what follows it.
 fn term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+    let positive = |text| field(text).unwrap_or_else(|| text_term(text, depth));
     match text.strip_prefix('-') {
-        // Two hyphens, as in `--ar 16:9`, are text.
-        Some(negated) if negated.starts_with(|next: char| next != '-' && !next.is_whitespace()) => {
-            let (found, rest) = plain_term(negated, depth);
+        // `--ar 16:9` and `day ->night` are text.
+        Some(negated) if negated.starts_with(|next: char| !"->".contains(next) && !next.is_whitespace()) => {
+            let (found, rest) = positive(negated);
             (found.map(|found| Expression::Not(Box::new(found))), rest)
         }
-        _ => plain_term(text, depth),
+        _ => positive(text),
     }
 }
 
-fn plain_term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+fn field(text: &str) -> Option<(Option<Expression>, &str)> {
+    let (name, _) = up_to_space(text).0.split_once(':')?;
+    let after_colon = &text[name.len() + 1..];
+    let (value, rest) = quoted(after_colon).unwrap_or_else(|| up_to_space(after_colon));
+    Some((Some(Expression::Filter(fields::filter(name, value)?)), rest))
+}
+
+fn text_term(text: &str, depth: usize) -> (Option<Expression>, &str) {
     if let Some((inside, rest)) = bracketed(text).filter(|_| depth < MOST_NESTING) {
         return (group(inside, depth + 1), rest);
     }
@@ -78,13 +84,6 @@ fn plain_term(text: &str, depth: usize) -> (Option<Expression>, &str) {
         return ((!inside.is_empty()).then(|| Expression::Exact(inside.into())), rest);
     }
     let (word, rest) = up_to_space(text);
-    if let Some((name, _)) = word.split_once(':') {
-        let after_colon = &text[name.len() + 1..];
-        let (value, rest) = quoted(after_colon).unwrap_or_else(|| up_to_space(after_colon));
-        if let Some(filter) = fields::filter(name, value) {
-            return (Some(Expression::Filter(filter)), rest);
-        }
-    }
     let words = index_words(word);
     if !words.is_empty() {
         return (Some(Expression::Words(words)), rest);

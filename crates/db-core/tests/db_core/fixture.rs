@@ -158,7 +158,7 @@ impl With for FileReading {}
 
 /// The same cases on every run.
 pub fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 200, ..Config::default() }
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Config::default() }
 }
 
 pub fn runtime() -> tokio::runtime::Runtime {

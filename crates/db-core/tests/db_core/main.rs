@@ -1,4 +1,15 @@
 //! Tests of the library, on real SQLite files.
 
+mod check;
+mod contents;
+mod documents;
 mod fixture;
 mod ingest;
+mod jobs;
+mod language;
+mod model;
+mod opening;
+mod paging;
+mod prompts;
+mod sources;
+mod typing;
