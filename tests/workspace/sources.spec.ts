@@ -15,7 +15,7 @@ test('a first run offers to add a folder, and says what is wrong with a bad one'
 
   await field.fill(path.join(app.root, 'nowhere'));
   await field.press('Enter');
-  await expect(page.getByRole('alert')).toContainText('folder');
+  await expect(page.getByRole('alert')).toContainText('does not exist');
   await expect(field).toHaveAttribute('aria-invalid', 'true');
 
   await field.fill(app.output);

@@ -23,6 +23,7 @@
   const feed: Feed<ImageItem> = new Feed((state) => (list = state));
   let list = $state.raw(feed.state);
   let gallery = $state<Gallery>();
+  let lastViewed: number | undefined;
 
   const view = $derived(navigation.view);
   const query = $derived({
@@ -58,9 +59,16 @@
   );
   watch(
     () => viewing,
-    (now) => !now && list.opened > 0 && !list.opening && tick().then(focus),
+    (now) => !now && list.opened > 0 && !list.opening && tick().then(returnFromViewer),
   );
   onDestroy(() => feed.close());
+
+  /** A closing dialog gives the focus back to the card that opened it, not the one last seen. */
+  function returnFromViewer() {
+    const index = list.items.findIndex(({ id }) => id === lastViewed);
+    lastViewed = undefined;
+    gallery?.focus(index < 0 ? undefined : index);
+  }
 
   export function focus() {
     gallery?.focus();
@@ -112,6 +120,7 @@
       {list}
       onstep={({ id }, index) => {
         navigation.stepTo(id);
+        lastViewed = id;
         gallery?.reveal(index);
       }}
       onneed={(count) => feed.reach(count)}

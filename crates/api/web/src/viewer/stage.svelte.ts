@@ -145,6 +145,8 @@ export class Stage {
 }
 
 function resize(slide: PhotoSwipeSlide, width: number, height: number) {
+  // A pan that is still gliding would carry on towards the old bounds.
+  if (slide.isActive) slide.pswp.animations.stopAllPan();
   Object.assign(slide, { width, height, currZoomLevel: slide.zoomLevels.initial });
   Object.assign(slide.content, { width, height });
   slide.resize();
