@@ -1,3 +1,4 @@
+import type { Request } from '@playwright/test';
 import { expect, test } from '../support/test';
 
 test.beforeEach(async ({ app, workspace }) => {
@@ -106,4 +107,33 @@ test('the viewer pages on past what the list had loaded', async ({ page, workspa
   await workspace.button('Next').click();
   await workspace.expectViewing('399.png');
   await expect(workspace.viewer.getByRole('img', { name: '399.png' })).toBeInViewport();
+});
+
+test('slow previews leave a connection free, and are dropped when they scroll away', async ({
+  page,
+  workspace,
+}) => {
+  const pending = new Set<Request>();
+  await page.route(/\/preview/, (route) => void pending.add(route.request()));
+  page.on('requestfailed', (request) => pending.delete(request));
+  await workspace.scrollBy(4000);
+  await expect.poll(() => pending.size).toBe(4);
+  const before = [...pending];
+
+  await workspace.scrollBy(4000);
+  await expect.poll(() => before.filter((request) => pending.has(request))).toEqual([]);
+  await expect.poll(() => pending.size).toBe(4);
+});
+
+test('Back leaves the page although the search field has the focus', async ({
+  page,
+  workspace,
+}) => {
+  await workspace.search.fill('study 599');
+  await workspace.expectCards('599.png');
+  await page.getByRole('link', { name: 'Activity' }).click();
+  await page.getByRole('link', { name: 'Images' }).click();
+  await workspace.search.focus();
+  await page.goBack();
+  await expect(page.getByRole('list', { name: 'Jobs' })).toBeVisible();
 });

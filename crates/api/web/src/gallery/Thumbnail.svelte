@@ -2,27 +2,28 @@
   import { serverUrl, type ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
   import { dropRequest } from './drop-request';
+  import { loadPreview } from './load-preview';
   import Placeholder from './Placeholder.svelte';
 
   const { item }: { item: ImageCard } = $props();
 
+  const url = $derived(item.preview_url && serverUrl(item.preview_url));
   // A preview that failed is asked for again after a reconnection, or once the file has grown.
-  const attempt = $derived([item.preview_url, item.size, live.connections].join());
+  const attempt = $derived([url, item.size, live.connections].join());
   let failed = $state<string>();
   let loaded = $state(false);
 </script>
 
 <div>
-  {#if item.preview_url && failed !== attempt}
+  {#if url && failed !== attempt}
     <img
-      src={serverUrl(item.preview_url)}
       alt=""
       decoding="async"
-      fetchpriority="low"
       class={{ loaded }}
       onload={() => (loaded = true)}
       onerror={() => (failed = attempt)}
       draggable="false"
+      {@attach loadPreview(url)}
       {@attach dropRequest}
     />
   {:else}
@@ -44,6 +45,10 @@
   }
 
   img {
+    border-radius: var(--radius);
+    /* Keeps a picture of the page's own colour from looking like a hole. */
+    outline: 1px solid var(--hover);
+    outline-offset: -1px;
     object-fit: cover;
     opacity: 0;
     transition: opacity 0.12s;

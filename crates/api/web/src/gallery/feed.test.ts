@@ -69,8 +69,12 @@ test('arrivals are counted while the list is held, and shown once it may move', 
   expect(shown()).toEqual(before);
   expect(feed.state).toMatchObject({ total: 502, unseen: 2, stale: true });
 
+  ids.push(...range(-900, -2));
+  await feed.refresh(held);
+  expect(feed.state.unseen).toBe(900);
+
   await feed.refresh(() => 40);
-  expect(shown().slice(0, 3)).toEqual([-2, -1, 0]);
+  expect(shown().slice(0, 2)).toEqual([-900, -899]);
   expect(feed.state).toMatchObject({ unseen: 0, stale: false });
 });
 
@@ -81,10 +85,10 @@ test('a held list that had ended goes on when a scan adds to its end', async () 
   ids.push(-1, ...range(300, 2000));
 
   await feed.refresh(held);
+  expect(feed.state.unseen).toBe(1);
   await feed.reach(Infinity);
 
   expect(shown()).toEqual(range(0, 2000));
-  expect(feed.state.unseen).toBe(1);
 });
 
 test('a failed page keeps the items, and paging resumes after a refresh', async () => {

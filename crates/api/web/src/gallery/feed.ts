@@ -17,7 +17,7 @@ export interface FeedState<T> {
   opening: boolean;
   /** The library changed while the list was held still. */
   stale: boolean;
-  /** How many items have arrived meanwhile. */
+  /** How many items have arrived at its start meanwhile. */
   unseen: number;
   error?: string;
 }
@@ -103,9 +103,18 @@ export class Feed<T extends { id: number }> {
         more: Boolean(pages.next),
         total: head.total,
         stale: true,
+        unseen: this.#arrivalsIn(head),
         error: undefined,
       });
     });
+  }
+
+  /** What a first scan adds further down is not counted: scrolling on leads to it. */
+  #arrivalsIn(head: Pages<T>): number {
+    const known = ({ id }: T) => this.#loaded.has(id);
+    const lastKnown = head.items.findLastIndex(known);
+    if (lastKnown < 0) return Math.max(head.items.length, head.total - this.#totalWhenLoaded);
+    return head.items.slice(0, lastKnown).filter((item) => !known(item)).length;
   }
 
   async #loadStart(count: number, signal: AbortSignal): Promise<Pages<T>> {
@@ -135,6 +144,7 @@ export class Feed<T extends { id: number }> {
       edition: this.state.edition + 1,
       more: Boolean(pages.next),
       stale: false,
+      unseen: 0,
       error: undefined,
       ...also,
     });
@@ -150,9 +160,7 @@ export class Feed<T extends { id: number }> {
   }
 
   #set(change: Partial<FeedState<T>>) {
-    const state = { ...this.state, ...change };
-    const accountedFor = Math.max(this.#totalWhenLoaded, state.items.length);
-    this.state = { ...state, unseen: Math.max(0, state.total - accountedFor) };
+    this.state = { ...this.state, ...change };
     this.#onChange(this.state);
   }
 }

@@ -77,7 +77,7 @@
     autocapitalize="off"
     spellcheck="false"
     oninput={searchSoon}
-    onblur={finish}
+    onblur={() => (typed = undefined)}
     onkeydown={(event) =>
       runKey(event, {
         Enter: finish,

@@ -6,6 +6,9 @@ import Slide from './Slide.svelte';
 
 type PhotoSwipeSlide = NonNullable<PhotoSwipe['currSlide']>;
 
+/** A smaller picture is enlarged to this, or it would open smaller than its card. */
+const MIN_SIDE = 512;
+
 /**
  * PhotoSwipe supplies the gestures: swipe, pinch, pan and zoom. The slides are our own, which
  * adds rotation, flips and players.
@@ -39,8 +42,6 @@ export class Stage {
       index: this.index,
       loop: false,
       wheelToZoom: true,
-      secondaryZoomLevel: ({ fit }) => Math.max(1, fit * 2),
-      maxZoomLevel: 16,
       imageClickAction: 'zoom',
       tapAction: false,
       showHideAnimationType: 'none',
@@ -58,6 +59,7 @@ export class Stage {
     pswp.on('slideDeactivate', ({ slide }) => this.#straighten(slide));
     pswp.on('slideActivate', ({ slide }) => this.#noteZoom(slide));
     pswp.on('zoomPanUpdate', ({ slide }) => this.#noteZoom(slide));
+    pswp.on('zoomLevelsUpdate', ({ zoomLevels }) => chooseZoomLevels(zoomLevels));
     pswp.on('close', onDismiss);
     this.#supplySlides(pswp);
     pswp.init();
@@ -142,6 +144,15 @@ export class Stage {
   #noteZoom(slide: PhotoSwipeSlide) {
     this.zoom = slide.isZoomable() ? slide.currZoomLevel : undefined;
   }
+}
+
+function chooseZoomLevels(levels: PhotoSwipeSlide['zoomLevels']) {
+  const { elementSize: size, panAreaSize: room } = levels;
+  if (!size?.x || !size.y || !room) return;
+  const natural = Math.max(1, MIN_SIDE / Math.max(size.x, size.y));
+  const fit = Math.min(natural, room.x / size.x, room.y / size.y);
+  const secondary = Math.max(1, fit * 2);
+  Object.assign(levels, { fit, initial: fit, min: fit, secondary, max: secondary * 8 });
 }
 
 function resize(slide: PhotoSwipeSlide, width: number, height: number) {
