@@ -91,8 +91,9 @@ CREATE TABLE images (
     reader_version INTEGER NOT NULL,
     unfinished     INTEGER NOT NULL  -- more bytes at this path complete this image
 ) STRICT;
+-- A scan stores the newest file and highest counter first, and pages fill up only at the end of an index.
 CREATE INDEX images_by_time ON images (modified DESC);
-CREATE INDEX images_by_name ON images (name COLLATE NOCASE, folder_id);
+CREATE INDEX images_by_name ON images (name COLLATE NOCASE DESC, folder_id);
 CREATE INDEX images_by_folder ON images (folder_id);
 CREATE INDEX images_by_positive ON images (positive_id, state);
 CREATE INDEX images_by_content ON images (content_id) WHERE content_id IS NOT NULL;

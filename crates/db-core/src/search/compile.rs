@@ -1,10 +1,10 @@
 //! From a search to SQL.
 
-use super::fields::{Argument, Filter, IS_MISSING, any_part_of_text};
+use super::fields::{IS_MISSING, texts_containing};
+use super::filter::{Argument, Filter};
 use super::parse::{Expression, parse};
-use super::words::{index_words, is_unspaced};
+use super::words::{index_words, phrase};
 use super::{Scope, Search};
-use crate::sql::{Statement, assembled};
 use crate::{Error, Result};
 
 const MOST_CHARACTERS: usize = 8192;
@@ -97,15 +97,7 @@ fn matching_texts(expression: &Expression) -> Option<Filter> {
         let sql = "SELECT rowid AS id FROM text_words WHERE text_words MATCH ?".into();
         return Some(Filter { sql, arguments: vec![Argument::Text(full_text(expression)?)] });
     };
-    let mut filter = Filter::new("SELECT id FROM texts WHERE text REGEXP ?");
-    filter.arguments.push(Argument::Text(any_part_of_text(text)));
-    // The text may start inside a word, but what follows a space starts one, so the index can narrow the search.
-    let later_words = text.split_once(' ').map(|(_, rest)| index_words(rest)).filter(|words| !words.is_empty());
-    if let Some(words) = later_words {
-        filter.sql += " AND id IN (SELECT rowid FROM text_words WHERE text_words MATCH ?)";
-        filter.arguments.push(Argument::Text(phrase(&words)));
-    }
-    Some(filter)
+    Some(texts_containing(text))
 }
 
 /// The expression as an FTS5 query, if it is one of words alone.
@@ -132,12 +124,6 @@ fn full_text(expression: &Expression) -> Option<String> {
     }
 }
 
-/// Words hold no quote or other punctuation, so they need no escaping.
-fn phrase(words: &str) -> String {
-    let token = |word: &str| if word.starts_with(is_unspaced) { format!("\"{word}\"") } else { format!("\"{word}\"*") };
-    words.split(' ').map(token).collect::<Vec<_>>().join(" + ")
-}
-
 /// Joins in halves, because SQLite refuses an expression that is a thousand deep.
 fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
     if parts.len() <= 1 {
@@ -145,28 +131,4 @@ fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
     }
     let right = balanced(parts.split_off(parts.len() / 2), operator);
     balanced(parts, operator).within("(", operator).followed_by(right).within("", ")")
-}
-
-impl Filter {
-    pub fn new(sql: &str) -> Self {
-        Self { sql: sql.into(), arguments: Vec::new() }
-    }
-
-    pub fn within(self, before: &str, after: &str) -> Self {
-        Self { sql: [before, &self.sql, after].concat(), arguments: self.arguments }
-    }
-
-    pub fn followed_by(mut self, next: Self) -> Self {
-        self.sql += &next.sql;
-        self.arguments.extend(next.arguments);
-        self
-    }
-
-    pub fn into_statement<'q>(self) -> Statement<'q> {
-        self.arguments.into_iter().fold(assembled(self.sql), |statement, argument| match argument {
-            Argument::Integer(number) => statement.bind(number),
-            Argument::Real(number) => statement.bind(number),
-            Argument::Text(text) => statement.bind(text),
-        })
-    }
 }

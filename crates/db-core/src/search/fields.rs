@@ -7,19 +7,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
 
-/// A condition on the image `i`, and its arguments.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Filter {
-    pub sql: String,
-    pub arguments: Vec<Argument>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Argument {
-    Integer(i64),
-    Real(f64),
-    Text(String),
-}
+use super::filter::{Argument, Filter};
+use super::words::{index_words, phrase};
 
 /// Asking for missing images also lifts the rule that hides them.
 pub(super) const IS_MISSING: &str = "i.state = 1";
@@ -39,7 +28,8 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
 
     let (sql, arguments) = match name.to_ascii_lowercase().as_str() {
         "neg" => {
-            ("i.negative_id IN (SELECT id FROM texts WHERE text REGEXP ?)".into(), vec![Text(any_part_of_text(value))])
+            let negatives = texts_containing(value);
+            return Some(negatives.within("i.negative_id IN (", ")"));
         }
         "model" => (setup("model REGEXP ?"), any_part()),
         "sampler" => (setup("sampler REGEXP ?"), any_part()),
@@ -79,8 +69,21 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
     Some(Filter { sql, arguments })
 }
 
+/// Selects the `id` of each text that holds `text`.
+pub(super) fn texts_containing(text: &str) -> Filter {
+    let mut filter = Filter::new("SELECT id FROM texts WHERE text REGEXP ?");
+    filter.arguments.push(Argument::Text(any_part_of_text(text)));
+    // The text may start inside a word, but what follows a space starts one, so the index can narrow the search.
+    let later_words = text.split_once(' ').map(|(_, rest)| index_words(rest)).filter(|words| !words.is_empty());
+    if let Some(words) = later_words {
+        filter.sql += " AND id IN (SELECT rowid FROM text_words WHERE text_words MATCH ?)";
+        filter.arguments.push(Argument::Text(phrase(&words)));
+    }
+    filter.run_once()
+}
+
 /// A pattern for `text` anywhere, ignoring case, however its accents and apostrophes are written.
-pub(super) fn any_part_of_text(text: &str) -> String {
+fn any_part_of_text(text: &str) -> String {
     let mut forms = vec![text.to_owned(), text.nfc().collect(), text.nfd().collect()];
     forms.sort();
     forms.dedup();

@@ -2,6 +2,7 @@
 
 mod compile;
 mod fields;
+mod filter;
 mod order;
 mod parse;
 mod words;
@@ -9,7 +10,7 @@ mod words;
 use sqlx::SqliteConnection;
 
 use self::compile::{Compiled, compile};
-use self::fields::{Argument, Filter};
+use self::filter::{Argument, Filter, Selected};
 use self::order::Cursor;
 pub use self::order::Sort;
 pub(crate) use self::words::index_words;
@@ -98,7 +99,8 @@ impl Library {
 
         // One snapshot, so that the total and the page agree.
         let mut snapshot = self.readers().begin().await.db()?;
-        let (total, ids) = plan(&mut snapshot, compiled, search.sort, cursor, limit as u64 + 1).await?;
+        let mut selected = Selected::default();
+        let (total, ids) = plan(&mut snapshot, &mut selected, compiled, search.sort, cursor, limit as u64 + 1).await?;
         let mut items = Vec::new();
         if total > 0 {
             let head = "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height, i.seed,
@@ -109,7 +111,7 @@ impl Library {
                  LEFT JOIN marks m ON m.content_id = i.content_id ORDER BY {}",
                 search.sort.order().terms(false)
             );
-            items = map_rows(&ids.within(head, &tail).into_statement().fetch_all(&mut *snapshot).await.db()?, summary)?;
+            items = map_rows(&ids.within(head, &tail).fetch(&mut snapshot, &mut selected).await?, summary)?;
         }
 
         let next_cursor = (items.len() > limit).then(|| Cursor::encode(&items[limit - 1], search, self.epoch()));
@@ -119,28 +121,30 @@ impl Library {
 
     /// Exactly how many images match.
     pub async fn count(&self, search: &Search) -> Result<u64> {
-        let counts = self.select(compile(search)?.counts.into_statement(), |row| row.take()).await?;
-        Ok(counts[0])
+        let (counts, mut snapshot) = (compile(search)?.counts, self.readers().begin().await.db()?);
+        Ok(map_rows(&counts.fetch(&mut snapshot, &mut Selected::default()).await?, |row| row.take())?[0])
     }
 
     /// The ids of the first `limit` results, or of all.
     pub async fn matching_ids(&self, search: &Search, limit: Option<u32>) -> Result<Vec<ImageId>> {
         let compiled = compile(search)?;
-        let mut connection = self.readers().acquire().await.db()?;
-        let (_, ids) = plan(&mut connection, compiled, search.sort, None, limit.unwrap_or(u32::MAX).into()).await?;
-        map_rows(&ids.into_statement().fetch_all(&mut *connection).await.db()?, |row| Ok(ImageId(row.take()?)))
+        let (mut snapshot, mut selected) = (self.readers().begin().await.db()?, Selected::default());
+        let (_, ids) =
+            plan(&mut snapshot, &mut selected, compiled, search.sort, None, limit.unwrap_or(u32::MAX).into()).await?;
+        map_rows(&ids.fetch(&mut snapshot, &mut selected).await?, |row| Ok(ImageId(row.take()?)))
     }
 }
 
 /// Counts the matches, and gives the quickest statement for the ids of the first `limit`.
 async fn plan(
     connection: &mut SqliteConnection,
+    selected: &mut Selected,
     Compiled { mut condition, counts }: Compiled,
     sort: Sort,
     cursor: Option<Cursor>,
     limit: u64,
 ) -> Result<(u64, Filter)> {
-    let row = counts.into_statement().fetch_all(connection).await.db()?;
+    let row = counts.fetch(connection, selected).await?;
     let (total, listed): (u64, u64) = map_rows(&row, |row| Ok((row.take()?, row.take()?)))?[0];
 
     // Walking the order's index meets a match every `listed / total` images; sorting visits each match.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{Argument, Filter};
+use super::filter::{Argument, Filter};
 use super::{ImageSummary, Search};
 use crate::ids::digest;
 use crate::{Error, Result};

@@ -1,6 +1,7 @@
 //! The search language. Any text parses: what is not syntax is searched for.
 
-use super::fields::{self, Filter};
+use super::fields;
+use super::filter::Filter;
 use super::words::index_words;
 
 /// Deeper brackets are text. A level can take nine of the 100 places on the stack of FTS5's parser.

@@ -30,6 +30,12 @@ pub(crate) fn index_words(text: &str) -> String {
     words
 }
 
+/// The FTS5 query for these words in a row. They hold no punctuation, so they need no escaping.
+pub(super) fn phrase(words: &str) -> String {
+    let token = |word: &str| if word.starts_with(is_unspaced) { format!("\"{word}\"") } else { format!("\"{word}\"*") };
+    words.split(' ').map(token).collect::<Vec<_>>().join(" + ")
+}
+
 fn push_folded(words: &mut String, character: char) {
     match character {
         // Letters whose stroke or form Unicode does not decompose.
@@ -60,7 +66,7 @@ fn is_accent(character: char) -> bool {
     matches!(character, '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}')
 }
 
-pub(super) fn is_unspaced(character: char) -> bool {
+fn is_unspaced(character: char) -> bool {
     matches!(character,
         '\u{e00}'..='\u{eff}'       // Thai and Lao
         | '\u{1100}'..='\u{11ff}'   // Hangul letters
