@@ -80,7 +80,7 @@ pub struct ImageSummary {
     pub height: Option<u32>,
     /// The main pass's seed.
     pub seed: Option<u64>,
-    /// The first 200 characters of its positive, if that is known.
+    /// The first 200 characters of its positive, if that is known, and `…` if there are more.
     pub excerpt: Option<String>,
     /// The checkpoint or diffusion model.
     pub model: Option<String>,
@@ -104,7 +104,7 @@ impl Library {
         let mut items = Vec::new();
         if total > 0 {
             let head = "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height, i.seed,
-                            substr(t.text, 1, 200), u.model, m.rating, coalesce(m.favorite, 0) FROM (";
+                            substr(t.text, 1, 201), u.model, m.rating, coalesce(m.favorite, 0) FROM (";
             let tail = format!(
                 ") page CROSS JOIN images i ON i.id = page.id CROSS JOIN folders f ON f.id = i.folder_id
                  CROSS JOIN setups u ON u.id = i.setup_id LEFT JOIN texts t ON t.id = i.positive_id AND t.prompt_id NOT NULL
@@ -171,9 +171,16 @@ fn summary(row: &mut Columns<'_>) -> Result<ImageSummary> {
         width: row.take()?,
         height: row.take()?,
         seed: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
-        excerpt: row.take()?,
+        excerpt: row.take::<Option<String>>()?.map(cut),
         model: row.take()?,
         rating: row.take()?,
         favorite: row.take()?,
     })
+}
+
+fn cut(mut excerpt: String) -> String {
+    if let Some((end, _)) = excerpt.char_indices().nth(200) {
+        excerpt.replace_range(end.., "…");
+    }
+    excerpt
 }

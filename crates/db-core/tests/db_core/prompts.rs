@@ -70,3 +70,12 @@ async fn a_negative_becomes_a_parent_once_it_serves_as_a_positive() {
         assert_eq!((prompt.is_parent, prompt.images, prompt.variants.len()), (true, 1, 1));
     }
 }
+
+#[tokio::test]
+async fn an_excerpt_shows_that_it_was_cut() {
+    let library = TestLibrary::with(&[file("a", &"é".repeat(200)), file("b", &"é".repeat(201))]).await;
+
+    let page = library.search(&Search::default(), 2, None).await.unwrap();
+    let excerpts: Vec<_> = page.items.into_iter().filter_map(|image| image.excerpt).collect();
+    assert_eq!(excerpts, ["é".repeat(200), "é".repeat(200) + "…"]);
+}
