@@ -1,6 +1,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use promptarium_db_core::Library;
 use promptarium_media::preview::{Cache, PictureRenderer, Renderer, Settings};
@@ -12,6 +13,9 @@ use super::Result;
 use super::job_store::LibraryJobStore;
 use super::watch::Watches;
 use crate::registry::Registry;
+
+/// How long `close` waits for work that is no job. A drive that has stopped answering must not keep the program alive.
+const CLOSE_WAIT: Duration = Duration::from_secs(10);
 
 /// A library together with its jobs, previews and watchers. Clones share them.
 #[derive(Clone)]
@@ -77,7 +81,9 @@ impl Engine {
         self.closing.cancel();
         self.jobs.shutdown().await;
         self.tasks.close();
-        self.tasks.wait().await;
+        if tokio::time::timeout(CLOSE_WAIT, self.tasks.wait()).await.is_err() {
+            tracing::warn!("a file was still being read at shutdown");
+        }
         self.library.close().await;
     }
 }

@@ -76,7 +76,7 @@ impl Engine {
         let images = self.library.images_to_preview(scope == PreviewScope::All).await?;
         job.set_total(images.len() as u64);
         job.status("Making previews");
-        let (made, failed) = self.preview_images(&images, &Progress::of(job.clone(), self)).await?;
+        let Tally { made, failed } = self.preview_images(&images, &Progress::of(job.clone(), self)).await?;
 
         let mut line = match (made, job.is_cancelled()) {
             (0, false) => "There were no previews to make.".to_owned(),
@@ -89,61 +89,90 @@ impl Engine {
         Ok(line)
     }
 
-    /// Returns how many previews were made, and how many files failed.
-    pub(super) async fn preview_images(&self, images: &[ImageId], progress: &Progress) -> Result<(u64, u64)> {
-        let (mut made, mut failed) = (0, 0);
+    /// Reads the images on background threads, and records their contents a batch at a time.
+    pub(super) async fn preview_images(&self, images: &[ImageId], progress: &Progress) -> Result<Tally> {
+        let mut tally = Tally::default();
         let mut unqueued = images.chunks(BATCH);
         let mut workers = Workers::new(self.threads)?;
-        while !progress.is_cancelled() {
-            if workers.pending() < BATCH {
-                let Some(ids) = unqueued.next().or((workers.pending() > 0).then_some(&[])) else { break };
-                for image in self.library.image_files(ids).await? {
-                    let cache = Arc::clone(&self.previews);
-                    workers.push_back(move || {
-                        let is_done = image.content.is_some_and(|content| has_preview(&cache, content));
-                        ((!is_done).then(|| read_in_full(&cache, &image)), image)
-                    });
-                }
+        while (workers.pending() > 0 || unqueued.len() > 0) && !progress.is_cancelled() {
+            if workers.pending() < BATCH
+                && let Some(ids) = unqueued.next()
+            {
+                self.queue(ids, &mut workers).await?;
             }
 
             let mut batch = Vec::new();
             workers.begin_batch();
             for _ in 0..BATCH {
-                let Some((result, image)) = workers.next_in_batch().await? else { break };
-                let outcome =
-                    result.transpose().map(|read| read.map(|(hashed, outcome)| (batch.push(hashed), outcome).1));
-                let fault = match outcome {
-                    Ok(Some(Outcome::Made { .. })) => {
-                        made += 1;
-                        progress.done("generated", 1);
-                        continue;
+                let Some((image, read)) = workers.next_in_batch().await? else { break };
+                match read {
+                    Ok(Some((hashed, outcome))) => {
+                        batch.push(hashed);
+                        tally.count(image, outcome, progress)?;
                     }
                     // The watcher or the next scan accounts for a file that changed.
-                    Ok(None | Some(Outcome::Existing | Outcome::NotAPicture))
-                    | Err(Error::FileChanged | Error::FileMissing) => {
-                        progress.done("skipped", 1);
-                        continue;
-                    }
-                    Ok(Some(Outcome::NotWritten(error))) if error.kind() == ErrorKind::StorageFull => {
-                        return Err(Error::PreviewNotSaved(error));
-                    }
-                    Ok(Some(Outcome::NotWritten(error))) => Error::PreviewNotSaved(error),
-                    Ok(Some(Outcome::Undecodable(cause))) => Error::NoPreview(cause.0),
-                    Err(error) => error,
-                };
-                failed += 1;
-                progress.advance(1);
-                progress.row("errors", image.source, image.path, fault.to_string());
+                    Ok(None) | Err(Error::FileChanged | Error::FileMissing) => progress.done("skipped", 1),
+                    Err(error) => tally.fail(image, &error, progress),
+                }
             }
             self.record_contents(&batch).await?;
         }
-        Ok((made, failed))
+        Ok(tally)
+    }
+
+    async fn queue(&self, ids: &[ImageId], workers: &mut Workers<Attempt>) -> Result<()> {
+        for image in self.library.image_files(ids).await? {
+            // Cancelled work leaves its last files running, and the token has `close` wait for them.
+            let (cache, token) = (Arc::clone(&self.previews), self.tasks.token());
+            workers.push_back(move || {
+                let _in_hand = token;
+                let is_done = image.content.is_some_and(|content| has_preview(&cache, content));
+                let read = if is_done { Ok(None) } else { read_in_full(&cache, &image).map(Some) };
+                (image, read)
+            });
+        }
+        Ok(())
     }
 
     async fn record_contents(&self, hashed: &[HashedImage]) -> Result<()> {
         // No pass means a shutdown, when exclusive work cannot start, so what was done can still be kept.
         let _pass = self.jobs.pass_gate().await;
         Ok(self.library.record_contents(hashed).await?)
+    }
+}
+
+/// An image, and what reading it gave. There is nothing if it had its preview already.
+type Attempt = (ImageFile, Result<Option<(HashedImage, Outcome)>>);
+
+/// How many previews were made, and how many files failed.
+#[derive(Default)]
+pub(super) struct Tally {
+    made: u64,
+    failed: u64,
+}
+
+impl Tally {
+    /// A full disk is an error of the whole pass, since every other file would fail too.
+    fn count(&mut self, image: ImageFile, outcome: Outcome, progress: &Progress) -> Result<()> {
+        match outcome {
+            Outcome::Made { .. } => {
+                self.made += 1;
+                progress.done("generated", 1);
+            }
+            Outcome::Existing | Outcome::NotAPicture => progress.done("skipped", 1),
+            Outcome::Undecodable(cause) => self.fail(image, &Error::NoPreview(cause.0), progress),
+            Outcome::NotWritten(error) if error.kind() == ErrorKind::StorageFull => {
+                return Err(Error::PreviewNotSaved(error));
+            }
+            Outcome::NotWritten(error) => self.fail(image, &Error::PreviewNotSaved(error), progress),
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, image: ImageFile, error: &Error, progress: &Progress) {
+        self.failed += 1;
+        progress.advance(1);
+        progress.row("errors", image.source, image.path, error.to_string());
     }
 }
 

@@ -37,7 +37,7 @@ impl Engine {
             blocking(move || resolve(&given, &library).map_err(|fault| Error::InvalidSource { path: given, fault }))
                 .await?;
         let covers = |source: &&Source| path.strip_prefix(&source.path).is_ok_and(|rest| !rest.iter().any(is_hidden));
-        match sources.iter().rfind(covers) {
+        match sources.iter().filter(covers).max_by_key(|source| source.path.as_os_str().len()) {
             Some(source) => Ok(source.clone()),
             None => Ok(Source { id: self.library.add_source(&path).await?, path, online: true, images: 0 }),
         }

@@ -135,7 +135,10 @@ impl Engine {
                     progress.done("updated", 1);
                 }
                 Ingested::Unchanged => progress.done("known", 1),
-                Ingested::Overtaken => applied.unsettled.push(path()),
+                Ingested::Overtaken => {
+                    applied.unsettled.push(path());
+                    continue;
+                }
             }
             if let Some(fault) = fault {
                 applied.failed += 1;

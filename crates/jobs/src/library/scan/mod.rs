@@ -12,6 +12,7 @@ use self::apply::Applied;
 pub(super) use self::progress::{Progress, counted};
 pub(super) use self::read::SETTLING_TIME;
 pub(super) use self::rules::{Rules, is_hidden};
+pub(super) use self::survey::Survey;
 use super::{Engine, PreviewScope, Result};
 use crate::registry::{Admission, JobContext, JobSpec, JobSummary, OnConflict};
 

@@ -45,6 +45,12 @@ impl Survey {
     pub fn has_changes(&self) -> bool {
         !(self.to_read.is_empty() && self.gone.is_empty() && self.returned.is_empty())
     }
+
+    /// Leaves out the files that have not changed, but were unreadable or were read by an older version.
+    pub fn without_retries(mut self) -> Self {
+        self.to_read.retain(|file| file.replaces != Some(file.stamp));
+        self
+    }
 }
 
 impl Engine {
@@ -109,7 +115,7 @@ impl Walk {
     /// Looks at a path that may be, or may have been, a file or a folder.
     fn visit(&self, path: &Path) {
         let found = match self.look_at(path) {
-            Ok(found) => found,
+            Ok(found) => found.filter(|_| !self.is_respelled(path)),
             Err(error) => return self.cannot_read(path, &error),
         };
         if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
@@ -117,14 +123,14 @@ impl Walk {
             && self.rules.enters(folder)
         {
             let file = found.as_ref().filter(|found| found.is_file()).map(|found| (name.to_owned(), Stamp::of(found)));
-            let known = self.wait_for(self.library.known_file(self.source.id, path)).flatten();
+            let known = self.known_file(path);
             self.compare(folder, Vec::from_iter(file), Vec::from_iter(known));
         }
         if found.is_some_and(|found| found.is_dir()) && self.rules.enters(path) {
             rayon::scope(|scope| self.visit_folder(path.to_owned(), scope));
         }
         for (folder, id) in self.take_unvisited(path) {
-            self.compare(&folder, Vec::new(), self.wait_for(self.library.known_files(id)).unwrap_or_default());
+            self.compare(&folder, Vec::new(), self.known_files(id));
         }
     }
 
@@ -185,7 +191,7 @@ impl Walk {
         });
         let found = stamped.collect();
         let id = lock(&self.unvisited).remove(&folder);
-        self.compare(&folder, found, id.and_then(|id| self.wait_for(self.library.known_files(id))).unwrap_or_default());
+        self.compare(&folder, found, id.map(|id| self.known_files(id)).unwrap_or_default());
     }
 
     fn compare(&self, folder: &Path, found: Vec<(OsString, Stamp)>, known: Vec<KnownFile>) {
@@ -221,13 +227,15 @@ impl Walk {
     fn is_gone(&self, folder: &Path, known: &KnownFile) -> bool {
         let path = folder.join(&known.name);
         match self.look_at(&path) {
-            Ok(Some(found)) if found.is_file() && self.rules.enters(folder) => {
-                // On a drive that ignores case, the old name of a renamed file still opens it.
-                dunce::canonicalize(self.source.path.join(&path)).is_ok_and(|real| !real.ends_with(&path))
-            }
+            Ok(Some(found)) if found.is_file() && self.rules.enters(folder) => self.is_respelled(&path),
             Ok(_) => true,
             Err(_) => false,
         }
+    }
+
+    /// On a drive that ignores case, the old name of a renamed file or folder still opens it.
+    fn is_respelled(&self, path: &Path) -> bool {
+        dunce::canonicalize(self.source.path.join(path)).is_ok_and(|real| !real.ends_with(path))
     }
 
     /// What cannot be read is not known to be gone, so its records stand.
@@ -248,8 +256,24 @@ impl Walk {
         below.iter().filter_map(|path| unvisited.remove_entry(path)).collect()
     }
 
-    fn wait_for<T>(&self, read: impl Future<Output = promptarium_db_core::Result<T>>) -> Option<T> {
-        self.runtime.block_on(read).map_err(|error| *lock(&self.failure) = Some(error.into())).ok()
+    fn known_file(&self, path: &Path) -> Option<KnownFile> {
+        let (library, source, path) = (self.library.clone(), self.source.id, path.to_owned());
+        self.wait_for(async move { Ok(library.known_file(source, &path).await?) })
+    }
+
+    fn known_files(&self, folder: FolderId) -> Vec<KnownFile> {
+        let library = self.library.clone();
+        self.wait_for(async move { Ok(library.known_files(folder).await?) })
+    }
+
+    /// A failed read gives nothing, and fails the whole survey at its end.
+    fn wait_for<T: Default + Send + 'static>(&self, read: impl Future<Output = Result<T>> + Send + 'static) -> T {
+        // A connection opened from this thread would inherit its low priority, and then serve searches with it.
+        let result = self.runtime.block_on(self.runtime.spawn(read)).unwrap_or(Err(Error::Worker));
+        result.unwrap_or_else(|error| {
+            *lock(&self.failure) = Some(error);
+            T::default()
+        })
     }
 }
 

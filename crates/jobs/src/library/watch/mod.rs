@@ -54,9 +54,12 @@ impl Engine {
     ///
     /// It returns at once, with the scan's job if there is any source.
     pub async fn keep_current(&self) -> Result<Option<JobSummary>> {
-        self.watches.is_on.store(true, Ordering::Relaxed);
+        let was_on = self.watches.is_on.swap(true, Ordering::Relaxed);
         let has_sources = !self.library.sources().await?.is_empty();
         let scan = if has_sources { Some(self.scan(AfterScan::MakePreviews).await?) } else { None };
+        if was_on {
+            return Ok(scan);
+        }
 
         let engine = self.clone();
         self.tasks.spawn(self.closing.clone().run_until_cancelled_owned(async move {
@@ -104,7 +107,7 @@ impl Engine {
         }
         for source in &sources {
             let stop = self.closing.child_token();
-            let watch = SourceWatch::start(self.clone(), source.clone(), stop.clone()).await;
+            let watch = SourceWatch::start(self.clone(), source, stop.clone()).await;
             let handle = Watch { has_events: watch.has_events(), _stop: stop.drop_guard() };
             lock(&self.watches.by_source).insert(source.id, handle);
             self.tasks.spawn(watch.into_task());

@@ -1,18 +1,19 @@
 //! The watch on one source.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use notify::RecommendedWatcher;
-use promptarium_db_core::Source;
+use notify::{ErrorKind, RecommendedWatcher};
+use promptarium_db_core::{Source, SourceId};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::hints::Hints;
-use crate::library::scan::{Progress, SCAN_KIND, SETTLING_TIME};
+use crate::library::error::is_gone;
+use crate::library::scan::{Progress, SCAN_KIND, SETTLING_TIME, Survey};
 use crate::{AfterScan, Engine, Result};
 
 /// Work on this many files is done by a job, where it can be seen and cancelled.
@@ -22,10 +23,12 @@ const PAUSE: Duration = Duration::from_millis(50);
 
 pub(super) struct SourceWatch {
     engine: Engine,
-    source: Source,
+    source: SourceId,
     stop: CancellationToken,
     hints: Arc<Hints>,
     listener: Option<RecommendedWatcher>,
+    /// Changes may have been missed, so the source needs a walk and a new listener.
+    is_deaf: bool,
     has_events: Arc<AtomicBool>,
     /// Files that were still being written, and when to look at them again.
     unsettled: Option<(Vec<PathBuf>, Instant)>,
@@ -35,22 +38,22 @@ pub(super) struct SourceWatch {
 
 impl SourceWatch {
     /// Returns once events are being gathered.
-    pub async fn start(engine: Engine, source: Source, stop: CancellationToken) -> Self {
-        // Until a walk has been timed, go by the number of files.
-        let walk_time = Duration::from_micros(source.images * 5);
-        let (hints, has_events) = Default::default();
+    pub async fn start(engine: Engine, source: &Source, stop: CancellationToken) -> Self {
         let mut watch = Self {
             engine,
-            source,
+            source: source.id,
             stop,
-            hints,
+            hints: Arc::default(),
             listener: None,
-            has_events,
+            is_deaf: false,
+            has_events: Arc::default(),
             unsettled: None,
             last_walk: Instant::now(),
-            walk_time,
+            // Until a walk has been timed, go by the number of files.
+            walk_time: Duration::from_micros(source.images * 5),
         };
-        watch.listen().await;
+        watch.listen(source).await;
+        watch.set_deaf(watch.is_deaf || !source.online);
         watch
     }
 
@@ -73,13 +76,9 @@ impl SourceWatch {
                 () = self.hints.arrived() => {}
                 () = sleep_until(next_look) => {}
             }
-            let mut paths = self.hints.take();
-            paths.extend(
-                self.unsettled.take_if(|(_, due)| *due <= Instant::now()).into_iter().flat_map(|(paths, _)| paths),
-            );
-            if let Err(error) = self.look(paths, next_walk <= Instant::now()).await {
-                tracing::warn!(%error, source = %self.source.id, "cannot record a source's changes");
-                self.look_again(vec![PathBuf::new()]);
+            if let Err(error) = self.look().await {
+                tracing::warn!(%error, source = %self.source, "cannot record a source's changes");
+                self.set_deaf(true);
             }
             sleep(PAUSE).await;
         }
@@ -88,44 +87,80 @@ impl SourceWatch {
     /// Network drives send no events without saying so, so even a watched source is walked now and then.
     /// The wait grows with the walk, which keeps its cost to a small share of one core.
     fn next_walk(&self) -> Instant {
-        let (least, factor) = if self.listener.is_some() && self.source.online { (30, 200) } else { (3, 20) };
+        let (least, factor) = if self.has_events.load(Ordering::Relaxed) { (30, 200) } else { (3, 20) };
         self.last_walk + Duration::from_secs(least).max(self.walk_time * factor)
     }
 
-    async fn look(&mut self, mut paths: Vec<PathBuf>, walk_is_due: bool) -> Result<()> {
-        if walk_is_due {
-            self.last_walk = Instant::now();
-            let jobs = self.engine.jobs.list().await?;
-            paths.extend((!jobs.iter().any(|job| job.kind == SCAN_KIND && !job.state.is_final())).then(PathBuf::new));
+    /// Surveys whatever is due, and records what differs.
+    async fn look(&mut self) -> Result<()> {
+        let walk_is_due = self.take_due_walk().await?;
+        let paths = self.take_due_paths();
+        if paths.is_empty() && !walk_is_due {
+            return Ok(());
         }
-        let current = self.engine.library.sources().await?.into_iter().find(|source| source.id == self.source.id);
-        let Some(source) = current.filter(|_| !paths.is_empty()) else { return Ok(()) };
-        // Only all of a source can show that it is back.
-        let is_walk = !source.online || paths.iter().any(|path| path == Path::new(""));
-        if is_walk {
-            paths = vec![PathBuf::new()];
-        }
+        let sources = self.engine.library.sources().await?;
+        let Some(source) = sources.iter().find(|source| source.id == self.source) else { return Ok(()) };
 
-        let (progress, began) = (Progress::quiet(&self.engine), Instant::now());
-        let mut survey = self.engine.survey(&source, paths, &progress).await?;
-        if is_walk {
-            (self.last_walk, self.walk_time) = (Instant::now(), began.elapsed());
-            // Changes that only a walk found, or a root that was replaced, mean that the old watch is deaf.
-            let was_deaf = !walk_is_due || !self.source.online || (survey.has_changes() && self.listener.is_some());
-            if survey.is_online && was_deaf && self.listen().await {
-                survey = self.engine.survey(&source, vec![PathBuf::new()], &progress).await?;
-            }
-            self.source.online = survey.is_online;
-            self.has_events.store(self.listener.is_some() && survey.is_online, Ordering::Relaxed);
-        } else if !survey.is_online {
-            self.source.online = false;
+        // Events were lost, the root was replaced, or the drive was away.
+        if paths.contains(&PathBuf::new()) || !source.online {
+            self.set_deaf(true);
         }
+        let survey =
+            if walk_is_due || self.is_deaf { self.walk(source).await? } else { self.survey(source, paths).await? };
+        if !survey.is_online {
+            self.set_deaf(true);
+        }
+        self.record(source, survey).await
+    }
+
+    /// Whether it is time for a walk. A scan that is under way stands for it.
+    async fn take_due_walk(&mut self) -> Result<bool> {
+        if Instant::now() < self.next_walk() {
+            return Ok(false);
+        }
+        self.last_walk = Instant::now();
+        let jobs = self.engine.jobs.list().await?;
+        Ok(!jobs.iter().any(|job| job.kind == SCAN_KIND && !job.state.is_final()))
+    }
+
+    fn take_due_paths(&mut self) -> Vec<PathBuf> {
+        let mut paths = self.hints.take();
+        if let Some((unsettled, _)) = self.unsettled.take_if(|(_, due)| *due <= Instant::now()) {
+            paths.extend(unsettled);
+        }
+        paths
+    }
+
+    /// Surveys the whole source, and renews the listener if it has missed anything.
+    async fn walk(&mut self, source: &Source) -> Result<Survey> {
+        let survey = self.survey_all(source).await?;
+        let missed_changes = self.listener.is_some() && survey.has_changes();
+        if survey.is_online && (self.is_deaf || missed_changes) {
+            self.listen(source).await;
+            // Files may have come while nothing was listening.
+            return self.survey_all(source).await;
+        }
+        Ok(survey)
+    }
+
+    async fn survey_all(&mut self, source: &Source) -> Result<Survey> {
+        let began = Instant::now();
+        let survey = self.survey(source, vec![PathBuf::new()]).await?;
+        (self.last_walk, self.walk_time) = (Instant::now(), began.elapsed());
+        // Files that stay unreadable would otherwise look like news at every walk.
+        Ok(survey.without_retries())
+    }
+
+    async fn survey(&self, source: &Source, paths: Vec<PathBuf>) -> Result<Survey> {
+        self.engine.survey(source, paths, &Progress::quiet(&self.engine)).await
+    }
+
+    async fn record(&mut self, source: &Source, survey: Survey) -> Result<()> {
         if survey.to_read.len() >= BULK {
             return self.engine.scan(AfterScan::MakePreviews).await.map(drop);
         }
-
         let read: Vec<PathBuf> = survey.to_read.iter().map(|file| file.folder.join(&file.name)).collect();
-        let applied = self.engine.apply(&source, survey, &progress).await?;
+        let applied = self.engine.apply(source, survey, &Progress::quiet(&self.engine)).await?;
         self.look_again(applied.unsettled);
         if applied.added + applied.updated > 0 {
             self.make_previews(read);
@@ -142,7 +177,7 @@ impl SourceWatch {
 
     /// In a task of its own, so that the next file does not wait for it.
     fn make_previews(&self, paths: Vec<PathBuf>) {
-        let (engine, source) = (self.engine.clone(), self.source.id);
+        let (engine, source) = (self.engine.clone(), self.source);
         self.engine.tasks.spawn(async move {
             let work = async {
                 let mut images = Vec::new();
@@ -158,16 +193,30 @@ impl SourceWatch {
         });
     }
 
-    /// Asks for events anew, and says whether the system agreed.
-    async fn listen(&mut self) -> bool {
-        let (hints, root) = (Arc::clone(&self.hints), self.source.path.clone());
+    /// Asks for events anew. If the system refuses, the source is polled.
+    async fn listen(&mut self, source: &Source) {
+        let (hints, root) = (Arc::clone(&self.hints), source.path.clone());
         // Dropped first, because the system allows only so many watches.
         self.listener = None;
-        match tokio::task::spawn_blocking(|| hints.listen(root)).await {
-            Ok(Ok(listener)) => self.listener = Some(listener),
-            failure => tracing::debug!(?failure, source = %self.source.id, "cannot watch a source, so it is polled"),
+        let answer = tokio::task::spawn_blocking(|| hints.listen(root)).await;
+        let mut is_away = false;
+        match answer.unwrap_or_else(|_| Err(notify::Error::generic("its thread failed"))) {
+            Ok(listener) => self.listener = Some(listener),
+            Err(error) if is_not_found(&error) => is_away = true,
+            Err(error) => tracing::warn!(%error, source = %self.source, "cannot watch a source, so it is polled"),
         }
-        self.has_events.store(self.listener.is_some(), Ordering::Relaxed);
-        self.listener.is_some()
+        self.set_deaf(is_away);
+    }
+
+    fn set_deaf(&mut self, is_deaf: bool) {
+        self.is_deaf = is_deaf;
+        self.has_events.store(self.listener.is_some() && !is_deaf, Ordering::Relaxed);
+    }
+}
+
+fn is_not_found(error: &notify::Error) -> bool {
+    match &error.kind {
+        ErrorKind::Io(error) => is_gone(error),
+        kind => matches!(kind, ErrorKind::PathNotFound),
     }
 }
