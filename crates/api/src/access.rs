@@ -57,8 +57,11 @@ impl Access {
     /// Refuses a request, or says whether its URL carries the token.
     fn admit(&self, request: &ServiceRequest) -> Result<bool, ApiError> {
         let through_pack = header(request, PACK_SECRET).is_some_and(|secret| self.pack_secret.matches(secret));
-        let (host, peer) = if through_pack {
+        // A pack with an outdated secret is not believed, but it is still no way to name a folder.
+        if request.headers().contains_key(PACK_SECRET) {
             request.extensions_mut().insert(ThroughPack);
+        }
+        let (host, peer) = if through_pack {
             (header(request, PACK_HOST), header(request, PACK_PEER).and_then(|peer| peer.parse().ok()))
         } else {
             (header(request, HOST.as_str()), request.peer_addr().map(|peer| peer.ip()))
@@ -141,4 +144,26 @@ fn page(refusal: &ApiError) -> HttpResponse {
         .content_type(ContentType::html())
         .insert_header((CACHE_CONTROL, "no-store"))
         .body(html)
+}
+
+#[cfg(test)]
+mod tests {
+    use actix_web::test::TestRequest;
+
+    use super::*;
+
+    /// A socket on loopback cannot have any other peer, so this one rule is tested without one.
+    #[test]
+    fn a_peer_on_another_machine_needs_the_token_even_if_it_names_localhost() {
+        let folder = tempfile::tempdir().unwrap();
+        let secret = |name| Secret::load(folder.path(), name).unwrap();
+        let access = Access { token: secret("token"), pack_secret: secret("pack"), cookie_name: "cookie".into() };
+        let admits = |peer: &str, token: &str| {
+            let request = TestRequest::get().peer_addr(peer.parse().unwrap()).insert_header((HOST, "localhost"));
+            access.admit(&request.insert_header((AUTHORIZATION, format!("Bearer {token}"))).to_srv_request()).is_ok()
+        };
+        assert!(admits("127.0.0.1:50000", "") && admits("[::1]:50000", ""));
+        assert!(!admits("192.0.2.1:50000", "") && !admits("[2001:db8::1]:50000", ""));
+        assert!(admits("192.0.2.1:50000", access.token.reveal()));
+    }
 }

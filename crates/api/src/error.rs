@@ -49,10 +49,16 @@ codes! {
     NotFound = 404,
     /// The image's file is not at its path.
     FileMissing = 404,
+    /// The route does not take this method.
+    MethodNotAllowed = 405,
     /// Other bytes are at the image's path.
     FileChanged = 409,
     /// Other work is in the way.
     Busy = 409,
+    /// `If-Match` or `If-Unmodified-Since` does not hold.
+    PreconditionFailed = 412,
+    /// `Range` names no part of the file.
+    InvalidRange = 416,
     /// The file cannot be decoded, or is not a picture.
     NoPreview = 422,
     /// The server may not read the image's file.

@@ -1,6 +1,6 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::path::Path;
 
 use actix_web::middleware::{DefaultHeaders, from_fn};
@@ -20,6 +20,7 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: 
 const SHUTDOWN_WAIT: u64 = 3;
 /// Handlers only wait and render; the work is done on other threads.
 const WORKERS: usize = 2;
+const URL_FILE: &str = "server.url";
 
 /// An HTTP server for one library, listening but not yet answering.
 pub struct Server {
@@ -67,7 +68,7 @@ impl Server {
         let access = Data::new(Access {
             token: Secret::load(folder, "token")?,
             pack_secret: Secret::load(folder, "pack-secret")?,
-            cookie_name: format!("promptarium-{}", engine.library().epoch().get(..8).unwrap_or_default()),
+            cookie_name: format!("promptarium-{}", library_tag(&engine)),
         });
         let url_file = folder.join(URL_FILE);
         let server = Self { address: listener.local_addr()?, engine, listener, access, only_server };
@@ -82,7 +83,11 @@ impl Server {
 
     /// The workspace's address for a browser on this machine.
     pub fn url(&self) -> String {
-        let ip = Some(self.address.ip()).filter(|ip| !ip.is_unspecified()).unwrap_or(IpAddr::V4(Ipv4Addr::LOCALHOST));
+        let ip = match self.address.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+            ip => ip,
+        };
         format!("http://{}/", SocketAddr::new(ip, self.address.port()))
     }
 
@@ -130,7 +135,10 @@ impl Server {
     }
 }
 
-const URL_FILE: &str = "server.url";
+/// Tells this library from others that a browser has met at the same address.
+pub(crate) fn library_tag(engine: &Engine) -> &str {
+    engine.library().epoch().get(..8).unwrap_or_default()
+}
 
 fn claim(folder: &Path) -> Result<File, StartError> {
     let lock = File::options().create(true).truncate(false).write(true).open(folder.join("server.lock"))?;

@@ -3,7 +3,7 @@
 use actix_web::http::header::CACHE_CONTROL;
 use actix_web::{HttpRequest, HttpResponse};
 
-use crate::error::{ApiError, Code, Result};
+use crate::routes;
 
 /// Each file's path within the bundle, and its bytes.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
@@ -11,13 +11,13 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/bundle.rs"))
 pub(crate) const IMMUTABLE: &str = "private, max-age=31536000, immutable";
 
 /// Answers whatever no route took.
-pub(crate) async fn serve(request: HttpRequest) -> Result<HttpResponse> {
+pub(crate) async fn serve(request: HttpRequest) -> HttpResponse {
     let wanted = Some(request.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
     let found = FILES.iter().find(|(path, _)| *path == wanted).filter(|_| request.method().is_safe());
-    let &(path, bytes) = found.ok_or_else(|| ApiError::new(Code::NotFound, "There is no such route."))?;
+    let Some(&(path, bytes)) = found else { return routes::unmatched(&request) };
 
     let media_type = actix_files::file_extension_to_mime(path.rsplit('.').next().unwrap_or_default());
     // The names of assets hold their hashes.
     let caching = if path.starts_with("assets/") { IMMUTABLE } else { "no-cache" };
-    Ok(HttpResponse::Ok().content_type(media_type).insert_header((CACHE_CONTROL, caching)).body(bytes))
+    HttpResponse::Ok().content_type(media_type).insert_header((CACHE_CONTROL, caching)).body(bytes)
 }

@@ -10,10 +10,12 @@ use futures_util::{StreamExt, stream};
 use promptarium_jobs::Engine;
 use promptarium_jobs::registry::{JobId, JobSummary};
 use serde::Serialize;
+use tokio::sync::broadcast::Receiver;
 use tokio::sync::mpsc::{self, Sender};
 use tokio::time::{MissedTickBehavior, interval, sleep};
 use utoipa::ToSchema;
 
+use crate::error::Result;
 use crate::server::Stopping;
 
 /// A burst of changes becomes one event in this time.
@@ -36,20 +38,25 @@ pub(super) struct LibraryEvent {
 /// `job` (a `JobSummary`) comes for each job under way, and again as it progresses or ends.
 #[utoipa::path(responses((status = OK, description = "The stream", content_type = "text/event-stream")))]
 #[get("/api/v1/events")]
-pub(super) async fn follow_events(engine: Data<Engine>, stopping: Data<Stopping>) -> HttpResponse {
+pub(super) async fn follow_events(engine: Data<Engine>, stopping: Data<Stopping>) -> Result<HttpResponse> {
+    // Before answering, so that a job which the client starts next is never taken for history.
+    let (updates, known) = (engine.jobs().subscribe(), engine.jobs().list().await?);
     let (sender, mut receiver) = mpsc::channel(16);
     actix_web::rt::spawn(async move {
         // Whichever ends first ends the stream, and a client that is still there reconnects.
         tokio::select! {
             _ = send_library_changes(&engine, &sender) => {}
-            _ = send_jobs(&engine, &sender) => {}
+            _ = send_jobs(&engine, updates, known, &sender) => {}
             _ = send_heartbeats(&sender) => {}
             () = sender.closed() => {}
             () = stopping.0.cancelled() => {}
         }
     });
     let events = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Ok::<Bytes, Infallible>);
-    HttpResponse::Ok().content_type("text/event-stream").insert_header(("X-Accel-Buffering", "no")).streaming(events)
+    Ok(HttpResponse::Ok()
+        .content_type("text/event-stream")
+        .insert_header(("X-Accel-Buffering", "no"))
+        .streaming(events))
 }
 
 async fn send_library_changes(engine: &Engine, sender: &Sender<Bytes>) -> Option<Infallible> {
@@ -61,9 +68,13 @@ async fn send_library_changes(engine: &Engine, sender: &Sender<Bytes>) -> Option
     }
 }
 
-async fn send_jobs(engine: &Engine, sender: &Sender<Bytes>) -> Option<Infallible> {
-    let mut updates = engine.jobs().subscribe();
-    let history = engine.jobs().list().await.ok()?.into_iter().filter(|job| job.state.is_final());
+async fn send_jobs(
+    engine: &Engine,
+    mut updates: Receiver<JobSummary>,
+    known: Vec<JobSummary>,
+    sender: &Sender<Bytes>,
+) -> Option<Infallible> {
+    let history = known.into_iter().filter(|job| job.state.is_final());
     let mut sent: HashMap<JobId, JobSummary> = history.map(|job| (job.id, job)).collect();
     let mut poll = interval(JOB_POLL);
     poll.set_missed_tick_behavior(MissedTickBehavior::Delay);

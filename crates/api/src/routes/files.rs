@@ -3,17 +3,21 @@
 use std::path::Path as FilePath;
 
 use actix_files::NamedFile;
+use actix_web::http::StatusCode;
 use actix_web::http::header::{
-    CACHE_CONTROL, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue, HeaderValue,
+    CACHE_CONTROL, CONTENT_RANGE, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue,
+    HeaderValue,
 };
 use actix_web::web::{self, Data, Path, Query};
-use actix_web::{HttpRequest, HttpResponse, get, mime, routes};
-use promptarium_db_core::{DocumentRole, ImageId};
+use actix_web::{HttpRequest, HttpResponse, ResponseError, get, mime, routes};
+use promptarium_db_core::{DocumentRole, ImageId, Stamp};
 use promptarium_jobs::{Engine, Error};
 use serde::Deserialize;
 use utoipa::IntoParams;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{ApiError, Code, Result};
+use crate::server::library_tag;
 use crate::workspace::IMMUTABLE;
 
 #[derive(Deserialize, IntoParams)]
@@ -23,8 +27,16 @@ pub(super) struct Version {
 }
 
 impl Version {
-    fn caching(&self) -> HeaderValue {
-        HeaderValue::from_static(if self.v.is_some() { IMMUTABLE } else { "private, no-cache" })
+    /// Other bytes, or another library at the same address, get another value.
+    pub fn of(engine: &Engine, stamp: Stamp) -> String {
+        let file = xxh3_64(&[stamp.size.to_le_bytes().as_slice(), &stamp.modified.to_le_bytes()].concat());
+        format!("{}{file:x}", library_tag(engine))
+    }
+
+    /// A page left open may ask with another library's URL, under which this one's image must not be kept.
+    fn caching(&self, engine: &Engine) -> HeaderValue {
+        let is_ours = self.v.as_ref().is_some_and(|version| version.starts_with(library_tag(engine)));
+        HeaderValue::from_static(if is_ours { IMMUTABLE } else { "private, no-cache" })
     }
 }
 
@@ -34,7 +46,10 @@ impl Version {
 pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
     let path = engine.preview(ImageId(*id)).await?;
     let bytes = web::block(|| std::fs::read(path)).await.map_err(ApiError::internal)?.map_err(ApiError::internal)?;
-    Ok(HttpResponse::Ok().content_type("image/webp").insert_header((CACHE_CONTROL, version.caching())).body(bytes))
+    Ok(HttpResponse::Ok()
+        .content_type("image/webp")
+        .insert_header((CACHE_CONTROL, version.caching(&engine)))
+        .body(bytes))
 }
 
 /// An image's own file. `Range` is supported.
@@ -64,10 +79,25 @@ pub(super) async fn get_file(
         .set_content_type(media_type)
         .set_content_disposition(named(manner, &original.path))
         .into_response(&request);
-    if !response.status().is_client_error() {
-        response.headers_mut().insert(CACHE_CONTROL, version.caching());
+    if response.status().is_client_error() {
+        return Ok(explained(&response));
     }
+    response.headers_mut().insert(CACHE_CONTROL, version.caching(&engine));
     Ok(response)
+}
+
+/// `NamedFile` refuses with an empty body that claims to be the file.
+fn explained(refusal: &HttpResponse) -> HttpResponse {
+    let (code, message) = match refusal.status() {
+        StatusCode::RANGE_NOT_SATISFIABLE => (Code::InvalidRange, "That range is not within the file."),
+        StatusCode::PRECONDITION_FAILED => (Code::PreconditionFailed, "The file does not meet that condition."),
+        _ => (Code::InvalidRequest, "The Range header is malformed."),
+    };
+    let mut response = ApiError::new(code, message).error_response();
+    if let Some(length) = refusal.headers().get(CONTENT_RANGE) {
+        response.headers_mut().insert(CONTENT_RANGE, length.clone());
+    }
+    response
 }
 
 /// An image's editor workflow, byte for byte as its file held it.

@@ -5,9 +5,9 @@ use promptarium_jobs::{Engine, Error, generation};
 use promptarium_media::metadata::{Generation, Seed};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::List;
+use super::files::Version;
 use crate::error::{ApiError, Code, Result};
 
 #[derive(Deserialize, IntoParams)]
@@ -17,11 +17,13 @@ pub(super) struct Listing {
     /// The order; `newest` by default.
     sort: Option<Sort>,
     /// Only this source.
-    source: Option<i64>,
+    #[param(value_type = Option<i64>)]
+    source: Option<String>,
     /// Only this folder of `source`, and those below it.
     folder: Option<String>,
     /// The page's size, from 1 to 1,000; 100 by default.
-    limit: Option<u32>,
+    #[param(value_type = Option<u32>)]
+    limit: Option<String>,
     /// The `next_cursor` of the page before, with the same search.
     cursor: Option<String>,
 }
@@ -92,14 +94,15 @@ struct ImageCard {
 #[get("/api/v1/images")]
 pub(super) async fn list_images(engine: Data<Engine>, Query(listing): Query<Listing>) -> Result<Json<List<ImageItem>>> {
     let Listing { q, sort, source, folder, limit, cursor } = listing;
-    let limit = limit.unwrap_or(100);
-    if !(1..=PAGE_LIMIT).contains(&limit) {
-        return Err(ApiError::new(Code::InvalidRequest, format!("`limit` must be from 1 to {PAGE_LIMIT}.")));
-    }
+    // Numbers are parsed here, since the extractor's errors do not name the parameter.
+    let invalid = |message: &str| ApiError::new(Code::InvalidRequest, message);
+    let limit = limit.map_or(Some(100), |limit| limit.parse().ok()).filter(|limit| (1..=PAGE_LIMIT).contains(limit));
+    let limit = limit.ok_or_else(|| invalid(&format!("`limit` must be from 1 to {PAGE_LIMIT}.")))?;
+    let source = source.map(|id| id.parse()).transpose().map_err(|_| invalid("`source` must be a source's id."))?;
     let scope = match (source, folder.unwrap_or_default()) {
         (Some(source), folder) => Some(Scope { source: SourceId(source), folder }),
         (None, folder) if folder.is_empty() => None,
-        (None, _) => return Err(ApiError::new(Code::InvalidRequest, "`folder` needs a `source`.")),
+        (None, _) => return Err(invalid("`folder` needs a `source`.")),
     };
     let search = Search { query: q.unwrap_or_default(), scope, sort: sort.unwrap_or_default() };
     let page = engine.library().search(&search, limit, cursor.as_deref().filter(|cursor| !cursor.is_empty())).await?;
@@ -183,11 +186,8 @@ pub(super) async fn get_image(engine: Data<Engine>, id: Path<i64>) -> Result<Jso
     }))
 }
 
-/// Other bytes, or another library at the same address, get other URLs, so a browser may keep these for good.
 fn urls(engine: &Engine, id: ImageId, kind: Kind, stamp: Stamp) -> (Option<String>, String) {
-    let version = xxh3_64(
-        &[engine.library().epoch().as_bytes(), &stamp.size.to_le_bytes(), &stamp.modified.to_le_bytes()].concat(),
-    );
-    let url = |part| format!("/api/v1/images/{id}/{part}?v={version:x}");
+    let version = Version::of(engine, stamp);
+    let url = |part| format!("/api/v1/images/{id}/{part}?v={version}");
     ((kind == Kind::Picture).then(|| url("preview")), url("file"))
 }

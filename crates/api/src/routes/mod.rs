@@ -6,8 +6,9 @@ mod images;
 mod jobs;
 mod sources;
 
+use actix_web::http::header::ALLOW;
 use actix_web::web::{Json, JsonConfig, PathConfig, QueryConfig};
-use actix_web::{App, get};
+use actix_web::{App, HttpRequest, HttpResponse, ResponseError, get};
 use serde::Serialize;
 use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
 use utoipa::{OpenApi as _, ToSchema};
@@ -40,6 +41,23 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(jobs::get_job)
         .service(jobs::cancel_job)
         .service(events::follow_events);
+}
+
+/// The answer to a request that nothing took.
+pub(crate) fn unmatched(request: &HttpRequest) -> HttpResponse {
+    let Some(route) = request.match_pattern().and_then(|pattern| openapi().paths.paths.remove(&pattern)) else {
+        return ApiError::new(Code::NotFound, "There is no such route.").error_response();
+    };
+    let methods = [
+        ("GET", route.get),
+        ("POST", route.post),
+        ("PUT", route.put),
+        ("PATCH", route.patch),
+        ("DELETE", route.delete),
+    ];
+    let allowed = Vec::from_iter(methods.into_iter().filter_map(|(name, taken)| taken.map(|_| name))).join(", ");
+    let error = ApiError::new(Code::MethodNotAllowed, format!("This route takes {allowed}."));
+    HttpResponse::build(error.status_code()).insert_header((ALLOW, allowed)).json(error)
 }
 
 /// The OpenAPI document of every route.
