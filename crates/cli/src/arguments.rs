@@ -1,26 +1,45 @@
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+const GLOBAL: &str = "Global options";
+const SEARCH_EXAMPLES: &str = "Examples:
+  promptarium search lighthouse dusk -fog
+  promptarium search '\"at dusk\"' model:flux 'steps:>20'
+  promptarium search 'fox OR owl' date:2026-03 --count";
 
 /// Find every ComfyUI picture by its prompt.
 #[derive(Debug, Parser)]
-#[command(version, after_help = "Start with: promptarium serve ~/ComfyUI/output")]
+#[command(version, bin_name = "promptarium", after_help = "Start with: promptarium serve ~/ComfyUI/output")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// The library's folder, or a ComfyUI folder [default: the system's data folder]
-    #[arg(long, global = true, env = "PROMPTARIUM_LIBRARY", value_name = "DIR", hide_env_values = true)]
+    /// The library's folder, or a ComfyUI folder [default: $PROMPTARIUM_LIBRARY, or the system's data folder]
+    #[arg(long, global = true, value_name = "DIR", help_heading = GLOBAL)]
     pub library: Option<PathBuf>,
     /// Print one JSON object a line, and nothing else on stdout
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = GLOBAL)]
     pub json: bool,
     /// Log details to stderr
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help_heading = GLOBAL)]
     pub verbose: bool,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    InLibrary(LibraryCommand),
+    /// Show what files say about themselves; needs no library
+    Inspect {
+        /// The files to read
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum LibraryCommand {
     /// Open the gallery, and keep it current as files are saved
     Serve(Serve),
     /// Add folders, and bring all sources up to date
@@ -34,13 +53,8 @@ pub enum Command {
     },
     /// Hash files and make the previews that are missing
     Previews,
-    /// Show what files say about themselves; needs no library
-    Inspect {
-        /// The files to read
-        #[arg(value_name = "FILE", required = true)]
-        files: Vec<PathBuf>,
-    },
     /// Find images, newest first
+    #[command(after_help = SEARCH_EXAMPLES)]
     Search(Search),
     /// Print an image's stored workflow, byte for byte
     Workflow {
@@ -113,23 +127,39 @@ pub enum SourceAction {
     },
 }
 
+/// NUL cannot occur in an argument, so it safely hides a hyphen from the parser.
+const HIDDEN: &str = "\0";
+
 /// Reads the command line. In a search, `-word` is a term and not an option, wherever it stands.
 pub fn parse() -> Arguments {
-    // NUL cannot occur in an argument, so it safely hides the hyphen from the parser.
-    const HIDDEN: &str = "\0";
-    let mut is_search = false;
-    let words = std::env::args_os().map(|word| {
-        is_search |= word == "search";
-        match word.to_str() {
-            Some(term) if is_search && term.starts_with('-') && !term.starts_with("--") && term != "-h" => {
-                [HIDDEN, term].concat().into()
-            }
-            _ => word,
-        }
-    });
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    hide_negated_terms(&mut words);
     let mut arguments = Arguments::parse_from(words);
-    if let Command::Search(search) = &mut arguments.command {
+    if let Command::InLibrary(LibraryCommand::Search(search)) = &mut arguments.command {
         search.query.iter_mut().for_each(|term| *term = term.replace(HIDDEN, ""));
     }
     arguments
+}
+
+/// clap's `allow_hyphen_values` would also take every option after the first term for a term.
+fn hide_negated_terms(words: &mut [OsString]) {
+    let root = Arguments::command();
+    let options = root
+        .get_arguments()
+        .chain(root.find_subcommand("search").into_iter().flat_map(|search| search.get_arguments()));
+    let with_value: Vec<&str> =
+        options.filter(|option| option.get_action().takes_values()).filter_map(|option| option.get_long()).collect();
+
+    let (mut words, mut is_search) = (words.iter_mut().skip(1), false);
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy();
+        match text.strip_prefix("--") {
+            Some(name) if with_value.contains(&name) => _ = words.next(),
+            Some(_) => {}
+            None if !is_search && text == "search" => is_search = true,
+            None if !is_search => return,
+            None if text.starts_with('-') && text != "-h" => *word = [HIDDEN, &text].concat().into(),
+            None => {}
+        }
+    }
 }

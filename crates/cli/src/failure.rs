@@ -7,7 +7,7 @@ use promptarium_api::StartError;
 use promptarium_db_core as db;
 use promptarium_jobs::{self as jobs, registry};
 
-use crate::output::plain;
+use crate::output::note;
 
 #[derive(Debug)]
 struct Hinted {
@@ -32,9 +32,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {}", plain(&error.to_string()));
+    note(&format!("error: {error}"));
     if let Some(hint) = hint(error) {
-        eprintln!("hint: {}", plain(hint));
+        note(&format!("hint: {hint}"));
     }
     ExitCode::FAILURE
 }
@@ -53,9 +53,11 @@ fn hint(error: &anyhow::Error) -> Option<&str> {
             StartError::Files(_) => "choose a folder that you can write to with --library",
         });
     }
+    if let Some(registry::Error::NotFound(_)) = error.downcast_ref() {
+        return Some("`promptarium jobs` lists the latest");
+    }
     match error.downcast_ref() {
         Some(jobs::Error::InvalidSource { fault, .. }) => Some(fault.remedy()),
-        Some(jobs::Error::Jobs(registry::Error::Busy { .. })) => Some("try again when it has ended"),
         Some(jobs::Error::Library(error)) => library_hint(error),
         _ => library_hint(error.downcast_ref()?),
     }

@@ -1,7 +1,7 @@
 //! Results on stdout, as text or as JSON lines.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use serde::Serialize;
 
@@ -25,7 +25,11 @@ impl Output {
         }
     }
 
-    pub fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+    /// Prints a document unchanged, unless a terminal would be the one to read it.
+    pub fn document(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.stdout.get_ref().is_terminal() {
+            return writeln!(self.stdout, "{}", plain(&String::from_utf8_lossy(bytes)));
+        }
         self.stdout.write_all(bytes)
     }
 
@@ -34,8 +38,18 @@ impl Output {
     }
 }
 
+/// Prints a line to stderr. Unlike `eprintln!`, it does not panic if the reader has gone.
+pub fn note(text: &str) {
+    _ = writeln!(io::stderr(), "{}", plain(text));
+}
+
+/// A path that cannot pass for a further line or column.
+pub fn one_line(path: &str) -> String {
+    path.replace(['\n', '\t'], "\u{fffd}")
+}
+
 /// Prompts and file names come from anywhere, and a terminal would obey the control characters in them.
-pub fn plain(text: &str) -> String {
+fn plain(text: &str) -> String {
     text.replace("\r\n", "\n")
         .replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }

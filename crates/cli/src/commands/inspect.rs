@@ -6,7 +6,7 @@ use promptarium_jobs::{FileRecord, inspect};
 use promptarium_media::metadata::{Lora, PromptText, Status};
 
 use crate::failure;
-use crate::output::Output;
+use crate::output::{Output, one_line};
 
 /// A file that cannot be read fails the command, but not the files after it.
 pub fn run(files: &[PathBuf], output: &mut Output) -> Result<ExitCode> {
@@ -14,7 +14,10 @@ pub fn run(files: &[PathBuf], output: &mut Output) -> Result<ExitCode> {
     for file in files {
         match inspect(file) {
             Ok(record) => output.record(&record, || describe(&record))?,
-            Err(cause) => status = failure::report(&anyhow!("cannot read `{}`: {cause}", file.display())),
+            Err(cause) => {
+                output.flush()?;
+                status = failure::report(&anyhow!("cannot read `{}`: {cause}", file.display()));
+            }
         }
     }
     Ok(status)
@@ -44,7 +47,7 @@ fn describe(FileRecord { path, width, height, generation }: &FileRecord) -> Stri
     let line = |(label, value): (&str, Option<String>)| {
         Some(format!("\n  {label:<10} {}", value?.replace('\n', "\n             ")))
     };
-    path.clone() + &rows.into_iter().filter_map(line).collect::<String>()
+    one_line(path) + &rows.into_iter().filter_map(line).collect::<String>()
 }
 
 /// A prompt's text, or in brackets why there is none.

@@ -3,7 +3,7 @@ use promptarium_jobs::Engine;
 use promptarium_jobs::registry::{JobId, JobReport, JobSummary};
 
 use super::local_time;
-use crate::output::Output;
+use crate::output::{Output, one_line};
 
 pub async fn run(engine: &Engine, id: Option<i64>, output: &mut Output) -> Result<()> {
     if let Some(id) = id {
@@ -25,7 +25,7 @@ fn describe(report: &JobReport) -> String {
     let mut lines = vec![headline(&report.summary)];
     for (name, group) in report.groups.iter().filter(|(_, group)| group.count > 0) {
         lines.push(format!("{}: {}", name.replace('_', " "), group.count));
-        lines.extend(group.rows.iter().map(|row| format!("  {}: {}", row.path, row.detail)));
+        lines.extend(group.rows.iter().map(|row| format!("  {}: {}", one_line(&row.path), row.detail)));
     }
     lines.extend(report.log.iter().map(|line| format!("{}  {}", local_time(line.at), line.text)));
     lines.join("\n")

@@ -13,7 +13,7 @@ use anyhow::Result;
 use promptarium_db_core::DATABASE_FILE;
 use promptarium_jobs::{Engine, Options};
 
-use crate::arguments::{Arguments, Command, SourceAction};
+use crate::arguments::{Arguments, Command, LibraryCommand, SourceAction};
 use crate::failure::hinted;
 use crate::location::library_folder;
 use crate::output::Output;
@@ -22,7 +22,7 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     let mut output = Output::new(json);
     let status = match command {
         Command::Inspect { files } => inspect::run(&files, &mut output),
-        command => {
+        Command::InLibrary(command) => {
             let engine = open(&library_folder(library)?, &command).await?;
             let status = run_in(&engine, command, &mut output).await;
             engine.close().await;
@@ -33,31 +33,29 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     status
 }
 
-async fn open(folder: &Path, command: &Command) -> Result<Engine> {
+async fn open(folder: &Path, command: &LibraryCommand) -> Result<Engine> {
     // A mistyped `--library` must not turn into an empty result and a stray folder.
-    let only_reads =
-        matches!(command, Command::Search(_) | Command::Workflow { .. } | Command::Jobs { .. } | Command::Previews)
-            || matches!(
-                command,
-                Command::Sources { action: None | Some(SourceAction::List | SourceAction::Remove { .. }) }
-            );
-    if only_reads && !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
+    let may_create = match command {
+        LibraryCommand::Serve(_) | LibraryCommand::Sources { action: Some(SourceAction::Add { .. }) } => true,
+        LibraryCommand::Scan { folders, .. } => !folders.is_empty(),
+        _ => false,
+    };
+    if !may_create && !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
         let hint = "make one with `promptarium scan FOLDER`, or name another with --library";
         return Err(hinted(format!("there is no library in `{}`", folder.display()), hint));
     }
     Ok(Engine::open(folder, Options::default()).await?)
 }
 
-async fn run_in(engine: &Engine, command: Command, output: &mut Output) -> Result<ExitCode> {
+async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -> Result<ExitCode> {
     match command {
-        Command::Scan { folders, quick } => return scan::scan(engine, &folders, quick, output).await,
-        Command::Previews => return scan::previews(engine, output).await,
-        Command::Inspect { files } => return inspect::run(&files, output),
-        Command::Serve(arguments) => serve::run(engine, arguments, output).await,
-        Command::Search(arguments) => search::run(engine, arguments, output).await,
-        Command::Workflow { file, graph } => workflow::run(engine, &file, graph, output).await,
-        Command::Sources { action } => sources::run(engine, action.unwrap_or(SourceAction::List), output).await,
-        Command::Jobs { id } => jobs::run(engine, id, output).await,
+        LibraryCommand::Scan { folders, quick } => return scan::scan(engine, &folders, quick, output).await,
+        LibraryCommand::Previews => return scan::previews(engine, output).await,
+        LibraryCommand::Serve(arguments) => serve::run(engine, arguments, output).await,
+        LibraryCommand::Search(arguments) => search::run(engine, arguments, output).await,
+        LibraryCommand::Workflow { file, graph } => workflow::run(engine, &file, graph, output).await,
+        LibraryCommand::Sources { action } => sources::run(engine, action.unwrap_or(SourceAction::List), output).await,
+        LibraryCommand::Jobs { id } => jobs::run(engine, id, output).await,
     }?;
     Ok(ExitCode::SUCCESS)
 }

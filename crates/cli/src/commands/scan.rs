@@ -7,7 +7,7 @@ use promptarium_jobs::{AfterScan, Engine, PreviewScope};
 
 use super::sources;
 use crate::failure::hinted;
-use crate::output::{Output, plain};
+use crate::output::{Output, note, one_line};
 use crate::progress::follow;
 
 /// How many rows of a group are shown before `jobs` is pointed to.
@@ -32,18 +32,14 @@ pub async fn previews(engine: &Engine, output: &mut Output) -> Result<ExitCode> 
 /// Single files that fail are named on stderr, and do not fail the command.
 async fn see_through(engine: &Engine, job: JobSummary, output: &mut Output) -> Result<ExitCode> {
     let ended = follow(engine, job).await?;
-    for (name, group) in engine.jobs().report(ended.id).await?.groups.iter().filter(|(_, group)| !group.rows.is_empty())
-    {
+    let report = engine.jobs().report(ended.id).await?;
+    for (name, group) in &report.groups {
         for row in group.rows.iter().take(ROWS_SHOWN) {
-            eprintln!("{}", plain(&format!("warning: {}: {}", row.path, row.detail)));
+            note(&format!("warning: {}: {}", one_line(&row.path), row.detail));
         }
         if group.rows.len() > ROWS_SHOWN {
-            eprintln!(
-                "warning: {} {} in all; `promptarium jobs {}` lists them",
-                group.count,
-                name.replace('_', " "),
-                ended.id
-            );
+            let (count, name) = (group.count, name.replace('_', " "));
+            note(&format!("warning: {count} {name} in all; `promptarium jobs {}` lists them", ended.id));
         }
     }
     output.record(&ended, || &ended.status_line)?;

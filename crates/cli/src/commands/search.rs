@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::inspect::prompt;
 use crate::arguments;
-use crate::output::Output;
+use crate::output::{Output, note, one_line};
 
 /// How many records are in memory at a time.
 const CHUNK: usize = 500;
@@ -36,8 +36,8 @@ pub async fn run(engine: &Engine, arguments: arguments::Search, output: &mut Out
     if !output.json {
         output.flush()?;
         match (ids.len() as u64, library.count(&search).await?) {
-            (_, 0) => eprintln!("No image matches."),
-            (shown, total) if shown < total => eprintln!("These are {shown} of {total}; --all shows the rest."),
+            (_, 0) => note("No image matches."),
+            (shown, total) if shown < total => note(&format!("Showing {shown} of {total}; --all shows the rest.")),
             _ => {}
         }
     }
@@ -52,6 +52,6 @@ fn print(image: &Image, output: &mut Output) -> std::io::Result<()> {
         if let Some((cut, _)) = line.char_indices().nth(EXCERPT_CHARACTERS) {
             line.replace_range(cut.., "…");
         }
-        format!("{}\t{line}", file.path)
+        format!("{}\t{line}", one_line(&file.path))
     })
 }

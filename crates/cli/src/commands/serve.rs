@@ -34,7 +34,9 @@ pub async fn run(engine: &Engine, Serve { folders, host, port, no_open }: Serve,
     })?;
     output.flush()?;
 
-    if !no_open && let Err(error) = open::that_detached(link.as_ref().unwrap_or(&url)) {
+    // Other users can read a browser's command line, so it gets the token only where it must.
+    let page = link.filter(|_| !address.ip().is_unspecified()).unwrap_or(url);
+    if !no_open && let Err(error) = open::that_detached(page) {
         tracing::debug!(kind = %error.kind(), "cannot open a browser");
     }
     Ok(server.run(stop).await?)

@@ -8,19 +8,29 @@ use serde_json::json;
 
 use crate::arguments::SourceAction;
 use crate::failure::hinted;
-use crate::output::{Output, plain};
+use crate::output::{Output, note, one_line};
 
 pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> Result<()> {
-    let sources = match action {
-        SourceAction::List => engine.library().sources().await?,
-        SourceAction::Add { folders } => add(engine, &folders).await?,
+    let (sources, next_step) = match action {
+        SourceAction::List => {
+            let sources = engine.library().sources().await?;
+            let next_step = sources.is_empty().then_some("There is no source. Add one with `promptarium scan FOLDER`.");
+            (sources, next_step)
+        }
+        SourceAction::Add { folders } => {
+            (add(engine, &folders).await?, Some("`promptarium scan` reads their files, as does a running server."))
+        }
         SourceAction::Remove { id, yes } => return remove(engine, id, yes).await,
     };
     for source @ Source { id, path, online, images } in &sources {
         let record = json!({"id": id, "name": source.name(), "path": path.to_string_lossy(), "online": online, "images": images});
         let state = if *online { "online" } else { "offline" };
-        output.record(&record, || format!("{id:>3}  {state:<7}  {images:>7} images  {}", path.display()))?;
+        let noun = if *images == 1 { "image" } else { "images" };
+        let path = one_line(&path.to_string_lossy());
+        output.record(&record, || format!("{id:>3}  {state:<7}  {images:>7} {noun:<6}  {path}"))?;
     }
+    output.flush()?;
+    next_step.filter(|_| !output.json).into_iter().for_each(note);
     Ok(())
 }
 
@@ -36,15 +46,17 @@ async fn remove(engine: &Engine, id: i64, yes: bool) -> Result<()> {
     let source = engine.library().sources().await?.into_iter().find(|source| source.id.0 == id);
     let source =
         source.ok_or_else(|| hinted(format!("there is no source {id}"), "`promptarium sources` lists them"))?;
-    eprintln!(
+    note(&format!(
         "This forgets `{}` and the records and stored workflows of its images ({} listed). Its files and all prompts stay.",
-        plain(&source.path.to_string_lossy()),
+        one_line(&source.path.to_string_lossy()),
         source.images
-    );
+    ));
     if !yes && !confirmed()? {
         return Err(hinted("nothing was removed", "pass --yes to go ahead"));
     }
-    Ok(engine.remove_source(&source).await?)
+    engine.remove_source(&source).await?;
+    note(&format!("Removed source {id}."));
+    Ok(())
 }
 
 fn confirmed() -> io::Result<bool> {

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use promptarium_db_core::DocumentRole;
 use promptarium_jobs::Engine;
 
@@ -14,7 +14,11 @@ pub async fn run(engine: &Engine, file: &Path, graph: bool, output: &mut Output)
     };
     let (role, noun) = if graph { (DocumentRole::Graph, "API graph") } else { (DocumentRole::Workflow, "workflow") };
     match engine.library().document(image, role).await? {
-        Some(text) => Ok(output.bytes(&text)?),
-        None => bail!("`{}` has no {noun}", file.display()),
+        Some(text) => Ok(output.document(&text)?),
+        None => {
+            let other =
+                if graph { "its workflow, if any, needs no --graph" } else { "--graph prints its API graph, if any" };
+            Err(hinted(format!("`{}` has no {noun}", file.display()), other))
+        }
     }
 }

@@ -1,0 +1,14 @@
+//! Tests of the real binary, each in a folder of its own.
+
+mod failures;
+mod fixture;
+mod inspect;
+mod killing;
+mod location;
+#[path = "../../../../tests/support/pictures.rs"]
+mod pictures;
+mod scan;
+mod search;
+mod serve;
+mod sources;
+mod workflow;

@@ -1,0 +1,88 @@
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+
+use serde_json::Value;
+
+use crate::fixture::{Running, Sandbox, wait_until};
+use crate::pictures::picture;
+
+const SERVE: [&str; 5] = ["serve", "output", "--no-open", "--port", "0"];
+
+struct Served {
+    process: Running,
+    url: String,
+}
+
+impl Served {
+    fn start(sandbox: &Sandbox) -> Self {
+        let mut process = sandbox.spawn(&[&SERVE[..], &["--json"]].concat());
+        let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let announcement: Value = serde_json::from_str(&line).unwrap();
+        assert_eq!(announcement["link"], Value::Null, "the token is not printed where it is not needed");
+        Self { process, url: announcement["url"].as_str().unwrap().to_owned() }
+    }
+
+    /// The lines of the response.
+    fn get(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://").trim_end_matches('/')).unwrap();
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
+        BufReader::new(stream).lines().map(Result::unwrap)
+    }
+
+    fn lists(&self, name: &str) -> bool {
+        self.get("/api/v1/images").any(|line| line.contains(name))
+    }
+}
+
+#[test]
+fn a_server_says_where_it_is() {
+    let sandbox = Sandbox::new();
+    let mut process = sandbox.spawn(&SERVE);
+    let lines: Vec<_> = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().take(2).flatten().collect();
+    assert!(lines[0].starts_with("Promptarium is at http://127.0.0.1:"), "{lines:?}");
+    assert_eq!(lines[1], format!("Its library is in {}. Press Ctrl-C to stop.", sandbox.path("library").display()));
+}
+
+#[test]
+fn a_server_follows_its_folder_and_shares_the_library_with_other_commands() {
+    let sandbox = Sandbox::new();
+    let served = Served::start(&sandbox);
+    wait_until("the first scan has run", || served.lists("fox.png"));
+    sandbox.save("output/new.png", picture("a walrus", 8));
+    wait_until("the new file is listed", || served.lists("new.png"));
+    assert_eq!(sandbox.stdout(&["search", "walrus", "--count"]), "1\n");
+
+    sandbox.save("more/other.png", picture("other", 9));
+    sandbox.stdout(&["scan", "more"]);
+    assert!(served.lists("other.png"));
+
+    let second = sandbox.run(&SERVE);
+    assert!(second.status == 1 && second.stderr.contains(&format!("being served at {}", served.url)), "{second}");
+}
+
+#[test]
+fn a_busy_port_is_named_with_a_way_out() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    let ran = Sandbox::new().run(&["serve", "--no-open", "--port", &port]);
+    assert_eq!((ran.status, ran.stdout.as_str()), (1, ""));
+    assert!(ran.stderr.contains(&format!("127.0.0.1:{port}")) && ran.stderr.contains("--port 0"), "{ran}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_open_event_streams_and_leaves_the_library_in_one_file() {
+    for signal in ["TERM", "INT"] {
+        let sandbox = Sandbox::new();
+        let mut served = Served::start(&sandbox);
+        let mut events = served.get("/api/v1/events");
+        assert!(events.any(|line| line == "event: library"));
+
+        let kill = format!("kill -{signal} {}", served.process.0.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        // A stream that is cut off at the shutdown's time limit lacks this last chunk.
+        assert!(events.any(|line| line == "0"), "{signal}");
+        assert_eq!(served.process.0.wait().unwrap().code(), Some(0), "{signal}");
+        assert!(!sandbox.path("library/library.db-wal").exists(), "{signal}");
+    }
+}
