@@ -223,10 +223,11 @@ async fn only_background_threads_have_low_priority() {
     }
     let own_niceness = || thread("/proc/thread-self".as_ref()).unwrap().1;
     let (sender, niceness) = mpsc::channel();
-    let studio = Studio::with(spying(4, move |_| sender.send(own_niceness()).unwrap())).await;
+    let studio = Studio::new().await;
     (0..40).for_each(|seed| studio.draw(format!("{seed}/fox.png"), "a fox", seed));
     studio.rescan().await;
-    // This one reads many folders' records at once, which opens more connections.
+    // A new engine has few connections, and reading many folders' records at once opens the rest.
+    let studio = studio.reopen(spying(8, move |_| sender.send(own_niceness()).unwrap())).await;
     studio.rescan().await;
 
     studio.preview(studio.id("0/fox.png").await).await.unwrap();
