@@ -11,8 +11,7 @@ use crate::signals::stop_requested;
 
 /// Shows a job's progress if stderr is a terminal, and returns its last summary. Ctrl-C cancels the job.
 pub async fn follow(engine: &Engine, job: JobSummary) -> Result<JobSummary> {
-    // A bar as wide as the terminal would wrap on the echo of Ctrl-C, and be left behind.
-    let counting = ProgressStyle::with_template("{msg} {bar:30} {human_pos}/{human_len}, {eta} left")?;
+    let counting = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {msg}")?);
     let mut stop = std::pin::pin!(stop_requested()?);
     let mut ticks = tokio::time::interval(Duration::from_millis(100));
