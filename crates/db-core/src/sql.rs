@@ -1,6 +1,6 @@
 //! Small helpers for statements that are built at run time or that carry many rows.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 use std::fmt::Write;
 
 use sqlx::query::Query;

@@ -1,6 +1,6 @@
 //! Writing packed documents.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use sqlx::SqliteConnection;
 
@@ -26,7 +26,8 @@ pub(crate) async fn store(
     let bases = documents.iter().filter_map(|document| document.0.base.as_ref());
     let existing = look_up(connection, documents.iter().copied().chain(bases)).await?;
 
-    let mut plan = Plan { ids: HashMap::new(), writes: Vec::new(), last_id: last_id(connection, "documents").await? };
+    let mut plan =
+        Plan { ids: HashMap::default(), writes: Vec::new(), last_id: last_id(connection, "documents").await? };
     plan.ids.extend(existing.iter().map(|(sha256, row)| (*sha256, row.id)));
     let mut deltas = Vec::new();
     for &document in documents {
@@ -101,7 +102,7 @@ async fn look_up(
     let rows =
         with_values(connection, [&head, "(?)", ")"], &hashes, |statement, hash| statement.bind(hash.index_key()))
             .await?;
-    let mut existing = HashMap::new();
+    let mut existing = HashMap::default();
     for row in &rows {
         let stored = StoredDocument::take(&mut Columns::of(row))?;
         if let Ok(sha256) = Sha256::from_column(&stored.sha256) {

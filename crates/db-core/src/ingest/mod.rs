@@ -4,7 +4,7 @@ mod rows;
 mod setups;
 mod texts;
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -108,7 +108,7 @@ impl Library {
         let mut transaction = self.begin(Durability::Derived).await?;
         let folders = folder_ids(&mut transaction, source, readings).await?;
         let places: Vec<_> =
-            readings.iter().map(|reading| (folders[&*reading.folder], StoredPath::new(&reading.name))).collect();
+            folders.into_iter().zip(readings.iter().map(|reading| StoredPath::new(&reading.name))).collect();
         let standings = standings(&mut transaction, &places).await?;
 
         let (mut outcomes, mut changes, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
@@ -192,14 +192,10 @@ async fn set_state(connection: &mut SqliteConnection, images: &[ImageId], state:
     Ok(())
 }
 
-async fn folder_ids<'a>(
-    connection: &mut SqliteConnection,
-    source: SourceId,
-    readings: &'a [FileReading],
-) -> Result<HashMap<&'a Path, i64>> {
-    let mut folders: Vec<&Path> = readings.iter().map(|reading| &*reading.folder).collect();
-    folders.dedup();
-    let stored: Vec<StoredPath> = folders.iter().map(|folder| StoredPath::relative(folder)).collect();
+/// Each reading's folder, which is recorded if it is new.
+async fn folder_ids(connection: &mut SqliteConnection, source: SourceId, readings: &[FileReading]) -> Result<Vec<i64>> {
+    let runs: Vec<_> = readings.chunk_by(|a, b| a.folder.as_os_str() == b.folder.as_os_str()).collect();
+    let stored: Vec<StoredPath> = runs.iter().map(|run| StoredPath::relative(&run[0].folder)).collect();
 
     let tail = "ON CONFLICT DO UPDATE SET listed = listed RETURNING path, raw_path, id";
     let upsert = ["INSERT INTO folders (source_id, path, raw_path)", "(?,?,?)", tail];
@@ -211,7 +207,7 @@ async fn folder_ids<'a>(
         map_rows(&rows, |row| Ok((StoredPath { text: row.take()?, raw: row.take()? }, row.take()?)))?
             .into_iter()
             .collect();
-    Ok(folders.into_iter().zip(stored.iter().map(|path| ids[path])).collect())
+    Ok(runs.iter().zip(&stored).flat_map(|(run, path)| std::iter::repeat_n(ids[path], run.len())).collect())
 }
 
 async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath)]) -> Result<Vec<Standing>> {

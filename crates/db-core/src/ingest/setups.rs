@@ -1,6 +1,6 @@
 //! Storing each distinct setup once.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use sqlx::SqliteConnection;
 
@@ -12,7 +12,7 @@ use crate::{Result, Setup};
 /// Returns the id of each reading's setup.
 pub(super) async fn store(connection: &mut SqliteConnection, readings: &[&FileReading]) -> Result<Vec<i64>> {
     let mut distinct: Vec<(Digest, &Setup)> = Vec::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut digests = Vec::with_capacity(readings.len());
     // Neighbouring files mostly share a setup, and comparing is cheaper than hashing.
     for run in readings.chunk_by(|a, b| a.facts.setup == b.facts.setup) {

@@ -1,6 +1,8 @@
 //! Storing exact texts, their words, and the prompts and pairs that they belong to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use sqlx::SqliteConnection;
 
