@@ -15,27 +15,20 @@ pub async fn run(engine: &Engine, Serve { folders, host, port, no_open }: Serve,
     engine.keep_current().await?;
 
     let (address, url) = (server.address(), server.url());
-    let is_local = address.ip().is_loopback();
-    // The token is printed only where it is needed, since consoles get shared in bug reports.
-    let link = (!is_local).then(|| format!("{url}?token={}", server.token()));
+    let link = format!("{url}?token={}", server.token());
     output.record(&json!({"url": url, "link": link}), || {
-        let mut lines = vec![format!("Promptarium is at {url}")];
-        if address.ip().is_unspecified() {
-            lines.push(format!(
-                "From another device: http://THIS-MACHINE:{}/?token={}",
-                address.port(),
-                server.token()
-            ));
+        let with_token = if address.ip().is_unspecified() {
+            format!("From another device: http://THIS-MACHINE:{}/?token={}", address.port(), server.token())
         } else {
-            lines.extend(link.iter().map(|link| format!("Open it with this link: {link}")));
-        }
-        lines.push(format!("Its library is in {}. Press Ctrl-C to stop.", engine.library().folder().display()));
-        lines.join("\n")
+            format!("With its access token: {link}")
+        };
+        let library = engine.library().folder().display();
+        format!("Promptarium is at {url}\n{with_token}\nIts library is in {library}. Press Ctrl-C to stop.")
     })?;
     output.flush()?;
 
     // Other users can read a browser's command line, so it gets the token only where it must.
-    let page = link.filter(|_| !address.ip().is_unspecified()).unwrap_or(url);
+    let page = if address.ip().is_loopback() || address.ip().is_unspecified() { url } else { link };
     if !no_open && let Err(error) = open::that_detached(page) {
         tracing::debug!(kind = %error.kind(), "cannot open a browser");
     }

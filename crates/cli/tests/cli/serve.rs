@@ -18,7 +18,6 @@ impl Served {
         let mut process = sandbox.spawn(&[&SERVE[..], &["--json"]].concat());
         let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let announcement: Value = serde_json::from_str(&line).unwrap();
-        assert_eq!(announcement["link"], Value::Null, "the token is not printed where it is not needed");
         Self { process, url: announcement["url"].as_str().unwrap().to_owned() }
     }
 
@@ -38,9 +37,11 @@ impl Served {
 fn a_server_says_where_it_is() {
     let sandbox = Sandbox::new();
     let mut process = sandbox.spawn(&SERVE);
-    let lines: Vec<_> = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().take(2).flatten().collect();
+    let lines: Vec<_> = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().take(3).flatten().collect();
     assert!(lines[0].starts_with("Promptarium is at http://127.0.0.1:"), "{lines:?}");
-    assert_eq!(lines[1], format!("Its library is in {}. Press Ctrl-C to stop.", sandbox.path("library").display()));
+    let token = std::fs::read_to_string(sandbox.path("library/token")).unwrap();
+    assert!(lines[1].ends_with(&format!("/?token={}", token.trim())), "{lines:?}");
+    assert_eq!(lines[2], format!("Its library is in {}. Press Ctrl-C to stop.", sandbox.path("library").display()));
 }
 
 #[test]
