@@ -8,7 +8,6 @@ use super::codec::{Frame, StoredDocument};
 use super::{DOCUMENT_LIMIT, DocumentRole};
 use crate::{Error, Result, Sha256};
 
-const LEVEL: i32 = 3;
 const MOST_BASES: usize = 64;
 const MOST_BASE_BYTES: usize = 8 << 20;
 /// zstd would parse a text that starts with this, instead of using it as it is.
@@ -98,7 +97,7 @@ impl DocumentPacker {
         self.scratch.reserve(zstd_safe::compress_bound(text.len()));
         match dictionary {
             Some(dictionary) => context.compress_using_cdict(&mut self.scratch, text, dictionary),
-            None => context.compress(&mut self.scratch, text, LEVEL),
+            None => context.compress(&mut self.scratch, text, level(text)),
         }
         .map_err(|code| Error::Storage(zstd_safe::get_error_name(code).into()))?;
         Ok(Frame { length: text.len() as i64, body: self.scratch.clone() })
@@ -114,7 +113,7 @@ impl DocumentPacker {
         while self.bases.len() >= MOST_BASES || held(&self.bases) > MOST_BASE_BYTES {
             self.bases.remove(0);
         }
-        let dictionary = Arc::new(CDict::create(text, LEVEL));
+        let dictionary = Arc::new(CDict::create(text, level(text)));
         self.keep(Base { spent: document.0.frame.body.len(), documents: 1, document, dictionary })
     }
 
@@ -136,6 +135,11 @@ impl DocumentPacker {
         }
         packer
     }
+}
+
+/// Level 1 is as small and quicker on the usual document, but looks back too little for a large one.
+fn level(text: &[u8]) -> i32 {
+    if text.len() < 32 << 10 { 1 } else { 3 }
 }
 
 impl Clone for DocumentPacker {
