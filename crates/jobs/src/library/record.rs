@@ -40,7 +40,7 @@ pub fn inspect(path: &Path) -> io::Result<FileRecord> {
 /// The texts and seeds get columns of their own. What is left of the generation is the same for
 /// many images, and is stored once as the setup's details.
 pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
-    let Metadata { format, width, height, node_types, generation: mut rest, .. } = metadata;
+    let Metadata { format, width, height, duration_ms, node_types, generation: mut rest, .. } = metadata;
     let seed = rest.seed.take().map(|seed| seed.0);
     let (positive, negative) = (take_text(&mut rest.positive), take_text(&mut rest.negative));
     let mut pass_seeds = Vec::new();
@@ -70,7 +70,7 @@ pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
         Some(Kind::Picture) | None => db::Kind::Picture,
     };
     let format = format.map(|format| format.name().to_owned());
-    Facts { kind, format, width, height, duration_ms: None, positive, negative, seed, pass_seeds, setup }
+    Facts { kind, format, width, height, duration_ms, positive, negative, seed, pass_seeds, setup }
 }
 
 fn take_text(prompt: &mut PromptText) -> db::PromptText {

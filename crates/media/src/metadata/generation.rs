@@ -31,10 +31,40 @@ pub struct Generation {
     pub model: Option<String>,
     /// The LoRAs that were switched on, in the order of application.
     pub loras: Vec<Lora>,
+    /// The status and source of each of the settings above.
+    #[serde(default)]
+    pub evidence: SettingsEvidence,
     /// Every sampling pass in order, the headline one included.
     pub passes: Vec<Pass>,
+    /// When a prompt is ambiguous, the `node` of each pass that may be the file's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<String>,
     /// What could not be read, in words for the user.
     pub warnings: Vec<String>,
+}
+
+/// How well each setting is known, and from where.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[expect(missing_docs, reason = "each field is named after the setting that it describes")]
+pub struct SettingsEvidence {
+    pub seed: Evidence,
+    pub steps: Evidence,
+    pub cfg: Evidence,
+    pub sampler: Evidence,
+    pub scheduler: Evidence,
+    pub model: Evidence,
+    pub loras: Evidence,
+}
+
+/// How well one value is known, and from where.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Evidence {
+    /// How well it is known.
+    pub status: Status,
+    /// Where it was found.
+    pub source: Option<Origin>,
 }
 
 /// One run of a sampler, or one call to a hosted service.
@@ -85,29 +115,37 @@ pub struct PromptText {
     pub candidates: Vec<String>,
 }
 
-/// How well a prompt is known.
+/// How well a value is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
-    /// Traced to one text, which may be empty.
+    /// Traced to one value. A text may be empty.
     Resolved,
     /// The file says nothing about it.
     #[default]
     Absent,
     /// There was one, but it was made at run time, or the data is malformed or over a limit.
     Unresolved,
-    /// Several texts fit, and the file does not say which is its own.
+    /// Several values fit, and the file does not say which is its own.
     Ambiguous,
 }
 
-/// The evidence for a prompt.
+/// Where a value was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     /// The wiring of ComfyUI's API graph.
     Graph,
+    /// ComfyUI's editor workflow, which may have been edited since the run.
+    Workflow,
+    /// Settings that the generator or a save node wrote out, such as A1111's text.
+    Parameters,
+    /// What a node recorded while it ran.
+    Recorded,
+    /// A person's choice among rival passes.
+    Review,
 }
 
 /// A LoRA that was applied to the model.

@@ -13,13 +13,13 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use generation::{Generation, Lora, Origin, Pass, PromptText, Seed, Status};
+pub use generation::{Evidence, Generation, Lora, Origin, Pass, PromptText, Seed, SettingsEvidence, Status};
 pub use reader::Reader;
 
 use crate::Format;
 
 /// Rises whenever the same file could give another result, so that stored results can be renewed.
-pub const RESOLVER_VERSION: u32 = 1;
+pub const RESOLVER_VERSION: u32 = 2;
 
 /// The longest prompt that is reported, in bytes. A longer one is unresolved.
 pub const MAX_PROMPT_BYTES: usize = 256 << 10;
@@ -41,6 +41,8 @@ pub struct Metadata {
     pub width: Option<u32>,
     /// A picture's height as displayed.
     pub height: Option<u32>,
+    /// The playing time of a video, a sound or an animation, in milliseconds.
+    pub duration_ms: Option<u32>,
     /// What is wrong with the file as a whole.
     pub damage: Option<Damage>,
     /// ComfyUI's API graph, byte for byte as in the file, after inflating.

@@ -52,8 +52,8 @@ impl<'a> Tracer<'a> {
             scheduler: agreed(&rivals, |pass| &pass.scheduler),
             model: agreed(&rivals, |pass| &pass.model),
             loras: loras(&chains, &passes),
-            passes: Vec::new(),
             warnings,
+            ..Generation::default()
         };
         let in_order = chains.iter().flat_map(|chain| &chain.all);
         generation.passes = in_order.filter_map(|node| passes.remove(node).map(|pass| *pass)).collect();
