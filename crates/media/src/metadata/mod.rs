@@ -6,8 +6,10 @@
 mod comfy;
 mod container;
 mod generation;
+mod generators;
 mod json;
 mod reader;
+mod workflow;
 
 use std::io;
 use std::path::Path;

@@ -1,0 +1,3 @@
+//! The formats of generators other than ComfyUI.
+
+mod export;
