@@ -1,5 +1,8 @@
 //! From a file to its size and its named strings. Nothing here knows what the strings mean.
 
+#![allow(dead_code)]
+
+mod contents;
 mod gif;
 mod jpeg;
 mod png;
@@ -8,15 +11,16 @@ mod webp;
 
 use std::io;
 
+pub use contents::{Contents, Wanted};
 pub use source::Source;
 
 use super::Damage;
 use crate::Format;
 
-/// Finds the strings with these `names`, which are matched in any case.
-pub fn read(source: &mut Source<'_>, names: &'static [&'static str]) -> io::Result<Contents> {
+/// Finds the strings that are `wanted`.
+pub fn read(source: &mut Source<'_>, wanted: Wanted) -> io::Result<Contents> {
     let head = source.up_to(0, 64)?;
-    let mut contents = Contents { format: Format::from_magic(head), names, ..Contents::default() };
+    let mut contents = Contents::new(Format::from_magic(head), wanted);
     let outcome = match contents.format {
         None => Err(unrecognised(head).into()),
         Some(Format::Png) => png::read(source, &mut contents),
@@ -36,50 +40,12 @@ pub fn read(source: &mut Source<'_>, names: &'static [&'static str]) -> io::Resu
     Ok(contents)
 }
 
-/// What was found, up to any damage.
-#[derive(Default)]
-pub struct Contents {
-    pub format: Option<Format>,
-    /// Width and height.
-    pub size: Option<(u32, u32)>,
-    pub damage: Option<Damage>,
-    pub warnings: Vec<String>,
-    names: &'static [&'static str],
-    /// The first string of each name; `None` if it was there but could not be read.
-    strings: Vec<(&'static str, Option<Vec<u8>>)>,
-    is_on_its_side: bool,
+/// The data that is hidden in the lowest bits of a picture's pixels, after inflating.
+pub fn stealth(_source: &mut Source<'_>, _contents: &Contents) -> io::Result<Option<Vec<u8>>> {
+    Ok(None)
 }
 
 impl Contents {
-    /// Removes and returns a string.
-    pub fn take(&mut self, name: &str) -> Option<Vec<u8>> {
-        let index = self.strings.iter().position(|(found, _)| *found == name)?;
-        self.strings.swap_remove(index).1
-    }
-
-    /// Whether the file has this string in a state that could not be read.
-    pub fn is_unreadable(&self, name: &str) -> bool {
-        self.strings.iter().any(|(found, text)| *found == name && text.is_none())
-    }
-
-    /// The name to keep a string under, if it is wanted and is the first of that name.
-    fn wants(&self, key: &[u8]) -> Option<&'static str> {
-        let name = *self.names.iter().find(|name| key.eq_ignore_ascii_case(name.as_bytes()))?;
-        self.strings.iter().all(|(found, _)| *found != name).then_some(name)
-    }
-
-    fn has_every_string(&self) -> bool {
-        self.strings.len() == self.names.len()
-    }
-
-    fn set_size(&mut self, width: u32, height: u32) -> Result<(), Stop> {
-        if width == 0 || height == 0 {
-            return Err(Damage::Malformed.into());
-        }
-        self.size.get_or_insert((width, height));
-        Ok(())
-    }
-
     /// Reads the EXIF block of `length` bytes at `offset`. A broken one is ignored, as by viewers.
     fn read_exif(&mut self, source: &mut Source<'_>, offset: u64, length: u64) -> Result<(), Stop> {
         // The orientation comes first, and the rest can be large.

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use flate2::bufread::ZlibDecoder;
 
+use super::contents::Unreadable;
 use super::{Contents, Damage, Source, Stop};
 use crate::metadata::MAX_DOCUMENT_BYTES;
 
@@ -37,7 +38,7 @@ pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop
             b"IDAT" if !has_pixels => {
                 has_pixels = true;
                 // The first string of a name wins, so no later chunk could change the result.
-                if contents.has_every_string() && source.ends_with(END_CHUNK)? {
+                if contents.has_enough() && source.ends_with(END_CHUNK)? {
                     return Ok(());
                 }
             }
@@ -73,19 +74,8 @@ fn read_text(
         }
         decode(kind, data.get(name.len() + 1..).unwrap_or_default())
     };
-    if let Err(reason) = &text {
-        contents.warnings.push(format!("the `{name}` chunk {reason}"));
-    }
-    contents.strings.push((name, text.ok()));
+    contents.keep(name, text);
     Ok(())
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Unreadable {
-    #[error("is larger than {} MiB", MAX_DOCUMENT_BYTES >> 20)]
-    TooLarge,
-    #[error("is damaged")]
-    Damaged,
 }
 
 /// The text of a chunk, given what follows its keyword.

@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
+use super::contents::Unreadable;
 use super::{Damage, Stop};
+use crate::metadata::MAX_DOCUMENT_BYTES;
 
 /// A file up to this size is read whole, in one call.
 const SMALL_FILE: u64 = 64 << 10;
@@ -44,7 +46,7 @@ impl<'a> Source<'a> {
 
     /// The `length` bytes at `offset`, or fewer where the file ends.
     pub(super) fn up_to(&mut self, offset: u64, length: usize) -> io::Result<&[u8]> {
-        let end = (offset + length as u64).min(self.size());
+        let end = offset.saturating_add(length as u64).min(self.size());
         match self {
             _ if offset >= end => Ok(&[]),
             Self::Memory(bytes) => Ok(&bytes[offset as usize..end as usize]),
@@ -71,6 +73,17 @@ impl<'a> Source<'a> {
     pub(super) fn exactly(&mut self, offset: u64, length: usize) -> Result<&[u8], Stop> {
         let bytes = self.up_to(offset, length)?;
         if bytes.len() == length { Ok(bytes) } else { Err(Damage::Truncated.into()) }
+    }
+
+    /// Like [`Source::exactly`], for a length that the file states and that may be any number.
+    pub(super) fn document(&mut self, offset: u64, length: u64) -> Result<Result<&[u8], Unreadable>, Stop> {
+        if offset.saturating_add(length) > self.size() {
+            Err(Damage::Truncated.into())
+        } else if length > MAX_DOCUMENT_BYTES as u64 {
+            Ok(Err(Unreadable::TooLarge))
+        } else {
+            self.exactly(offset, length as usize).map(Ok)
+        }
     }
 
     pub(super) fn array<const N: usize>(&mut self, offset: u64) -> Result<[u8; N], Stop> {
