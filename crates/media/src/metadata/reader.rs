@@ -44,7 +44,7 @@ impl Reader {
 }
 
 fn describe(mut source: Source<'_>, name: &OsStr, resolver: &mut Resolver) -> io::Result<Metadata> {
-    let mut contents = container::read(&mut source, NAMES)?;
+    let mut contents = container::read(&mut source, container::Wanted::Names(NAMES))?;
     let lost_graph = contents.is_unreadable("prompt");
     let mut metadata = Metadata {
         format: contents.format,
@@ -58,7 +58,14 @@ fn describe(mut source: Source<'_>, name: &OsStr, resolver: &mut Resolver) -> io
     };
 
     if let Some(graph) = &metadata.graph {
-        let carrier = Carrier { name, size: contents.size, workflow: metadata.workflow.as_deref() };
+        let carrier = Carrier {
+            name,
+            size: contents.size,
+            kind: contents.format.map(crate::Format::kind),
+            origin: super::Origin::Graph,
+            workflow: metadata.workflow.as_deref(),
+            prompt_pairs: None,
+        };
         let resolved = resolver.resolve(graph, carrier);
         metadata.shape = resolved.shape;
         metadata.node_types = resolved.node_types;

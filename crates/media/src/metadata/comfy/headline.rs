@@ -43,8 +43,8 @@ impl<'a> Tracer<'a> {
         let rivals: Vec<&Pass> = first.iter().map(|node| &*passes[node]).collect();
         let mut generation = Generation {
             generator: Some(GENERATOR.to_owned()),
-            positive: agreed_prompt(&rivals, |pass| &pass.positive),
-            negative: agreed_prompt(&rivals, |pass| &pass.negative),
+            positive: agreed_prompt(&rivals, self.origin, |pass| &pass.positive),
+            negative: agreed_prompt(&rivals, self.origin, |pass| &pass.negative),
             seed: agreed(&rivals, |pass| &pass.seed),
             steps: agreed(&rivals, |pass| &pass.steps),
             cfg: agreed(&rivals, |pass| &pass.cfg),
@@ -124,7 +124,7 @@ fn agreed<T: Clone + PartialEq>(rivals: &[&Pass], field: impl Fn(&Pass) -> &Opti
     rivals[1..].iter().all(|rival| field(rival) == value).then(|| value.clone())?
 }
 
-fn agreed_prompt(rivals: &[&Pass], side: impl Fn(&Pass) -> &PromptText) -> PromptText {
+fn agreed_prompt(rivals: &[&Pass], origin: Origin, side: impl Fn(&Pass) -> &PromptText) -> PromptText {
     let Some((first, others)) = rivals.split_first() else { return PromptText::default() };
     if others.iter().all(|other| side(other) == side(first)) {
         return side(first).clone();
@@ -134,7 +134,7 @@ fn agreed_prompt(rivals: &[&Pass], side: impl Fn(&Pass) -> &PromptText) -> Promp
     if candidates.is_empty() {
         return PromptText { status: Status::Unresolved, ..PromptText::default() };
     }
-    PromptText { status: Status::Ambiguous, source: Some(Origin::Graph), candidates, ..PromptText::default() }
+    PromptText { status: Status::Ambiguous, source: Some(origin), candidates, ..PromptText::default() }
 }
 
 /// The first item with each key, in order.

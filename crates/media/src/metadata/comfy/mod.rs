@@ -24,7 +24,8 @@ use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::json::Document;
-use super::{Generation, PromptText, Status};
+use super::{Generation, Origin, PromptText, Status};
+use crate::Kind;
 use graph::Graph;
 use tracer::Tracer;
 
@@ -41,7 +42,13 @@ pub struct Resolver {
 pub struct Carrier<'a> {
     pub name: &'a OsStr,
     pub size: Option<(u32, u32)>,
+    /// `None` for a bare JSON file.
+    pub kind: Option<Kind>,
+    /// `Graph`, or `Workflow` for a graph that was converted from the editor's workflow.
+    pub origin: Origin,
     pub workflow: Option<&'a [u8]>,
+    /// What the Python Prompt Manager recorded under `comfyassets_prompt_pairs`.
+    pub prompt_pairs: Option<&'a [u8]>,
 }
 
 /// What a graph says.
@@ -54,7 +61,8 @@ pub struct Resolved {
 
 impl Resolver {
     pub fn resolve(&mut self, bytes: &[u8], carrier: Carrier<'_>) -> Resolved {
-        if !bytes.is_empty() && bytes == self.last_graph {
+        let is_plain = carrier.origin == Origin::Graph && carrier.prompt_pairs.is_none();
+        if is_plain && !bytes.is_empty() && bytes == self.last_graph {
             return self.last.clone();
         }
         let text = decode(bytes);
@@ -77,7 +85,7 @@ impl Resolver {
         let tracer = Tracer::new(&graph, carrier);
         self.last.generation = tracer.generation();
         self.last_graph.clear();
-        if !tracer.looked_beyond_graph() {
+        if is_plain && !tracer.looked_beyond_graph() {
             self.last_graph.extend_from_slice(bytes);
         }
         self.last.clone()

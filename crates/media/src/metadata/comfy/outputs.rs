@@ -4,6 +4,7 @@ use super::graph::{Input, Node, Value};
 use super::names::{BUNDLES, carries_picture, mentions};
 use super::packs::Rule;
 use super::tracer::Tracer;
+use crate::Kind;
 
 const PREFIXES: &[&str] = &["filename_prefix", "save_prefix"];
 
@@ -44,7 +45,13 @@ impl<'a> Tracer<'a> {
                 self.known(saver, PREFIXES).is_some_and(|prefix| is_numbered(&file_name, &prefix))
             });
             narrow(&mut savers, |saver| {
-                !mentions(saver.class(), &["video", "webm", "webp", "gif", "audio", "latent", "glb"])
+                let is = |words| mentions(saver.class(), words);
+                match self.carrier().kind {
+                    Some(Kind::Video) => is(&["video", "webm", "mp4"]),
+                    Some(Kind::Audio) => is(&["audio"]),
+                    Some(Kind::Picture) => !is(&["video", "webm", "webp", "gif", "audio", "latent", "glb"]),
+                    None => true,
+                }
             });
             let fits = |saver| self.saves_size(saver, self.carrier().size?);
             // A picture may have been resized since, so a size rules nothing out unless another fits.

@@ -72,8 +72,8 @@ impl<'a> Tracer<'a> {
         Pass {
             node: node.id().into(),
             class: node.class().to_owned(),
-            positive: report(positive, "positive", warnings),
-            negative: report(negative, "negative", warnings),
+            positive: report(positive, "positive", self.origin, warnings),
+            negative: report(negative, "negative", self.origin, warnings),
             seed: whole(&SEED).filter(|_| self.adds_noise(node)).map(Seed),
             steps: whole(&STEPS).and_then(|steps| steps.try_into().ok()),
             cfg: number(&CFG),
@@ -118,9 +118,9 @@ impl<'a> Tracer<'a> {
     }
 }
 
-fn report(text: Option<Text<'_>>, side: &str, warnings: &mut Vec<String>) -> PromptText {
+fn report(text: Option<Text<'_>>, side: &str, origin: Origin, warnings: &mut Vec<String>) -> PromptText {
     let unresolved = PromptText { status: Status::Unresolved, ..PromptText::default() };
-    let source = Some(Origin::Graph);
+    let source = Some(origin);
     match text {
         None => PromptText::default(),
         Some(Text::Known(text)) => {

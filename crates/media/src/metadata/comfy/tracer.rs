@@ -9,6 +9,7 @@ use super::manager::Repair;
 use super::names::{BUNDLES, MODEL_FILES};
 use super::packs::{CONTEXT, OWN, Rule};
 use super::text::Text;
+use crate::metadata::Origin;
 
 /// The work allowed for one graph. A unit is one input looked at, or eight bytes of text copied.
 const BUDGET: usize = 4_000_000;
@@ -20,6 +21,7 @@ pub struct Tracer<'a> {
     pub graph: &'a Graph<'a>,
     pub computed: RefCell<BTreeMap<Link, Text<'a>>>,
     pub repair: OnceCell<Repair>,
+    pub origin: Origin,
     carrier: Carrier<'a>,
     looked_beyond_graph: Cell<bool>,
     spent: Cell<usize>,
@@ -32,6 +34,7 @@ impl<'a> Tracer<'a> {
             graph,
             computed: RefCell::default(),
             repair: OnceCell::new(),
+            origin: carrier.origin,
             carrier,
             looked_beyond_graph: Cell::new(false),
             spent: Cell::new(0),
