@@ -115,3 +115,18 @@ fn push_chunk(file: &mut Vec<u8>, kind: &[u8; 4], data: &[u8]) {
     file.extend(data);
     file.extend(crc.sum().to_be_bytes());
 }
+
+/// A PNG whose graph saves two pictures, and that does not say which it is. Their samplers are nodes 3 and 13.
+pub fn ambiguous_picture(first: &str, second: &str, seed: u64) -> Vec<u8> {
+    let mut graph: serde_json::Value = serde_json::from_str(&graph(first, seed)).unwrap();
+    for (copy, original) in [("13", "3"), ("16", "6"), ("18", "8"), ("19", "9")] {
+        graph[copy] = graph[original].clone();
+    }
+    graph["13"]["inputs"]["positive"] = json!(["16", 0]);
+    graph["13"]["inputs"]["seed"] = json!(seed + 1);
+    graph["13"]["inputs"]["steps"] = json!(30);
+    graph["16"]["inputs"]["text"] = json!(second);
+    graph["18"]["inputs"]["samples"] = json!(["13", 0]);
+    graph["19"]["inputs"]["images"] = json!(["18", 0]);
+    png(seed, &[("prompt", graph.to_string().as_bytes())])
+}

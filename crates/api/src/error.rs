@@ -53,6 +53,8 @@ codes! {
     MethodNotAllowed = 405,
     /// Other bytes are at the image's path.
     FileChanged = 409,
+    /// The image no longer awaits review.
+    ReviewConflict = 409,
     /// Other work is in the way.
     Busy = 409,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
@@ -79,19 +81,23 @@ impl Code {
         use jobs::Error::*;
         match error {
             Library(db::Error::InvalidCursor) => Self::InvalidCursor,
-            Library(db::Error::OverLimit { .. }) => Self::OverLimit,
+            Library(db::Error::OverLimit { .. }) | UploadTooLarge => Self::OverLimit,
             Library(db::Error::Busy) | Jobs(registry::Error::Busy { .. }) => Self::Busy,
             Library(db::Error::DiskFull) => Self::InsufficientSpace,
-            PreviewNotSaved(cause) if cause.kind() == std::io::ErrorKind::StorageFull => Self::InsufficientSpace,
+            PreviewNotSaved(cause) | UploadNotHeld(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
+                Self::InsufficientSpace
+            }
             Library(db::Error::Damaged(_)) => Self::LibraryDamaged,
-            Jobs(registry::Error::NotFound(_)) | ImageNotFound(_) => Self::NotFound,
+            Jobs(registry::Error::NotFound(_)) | ImageNotFound(_) | DecisionNotFound(_) => Self::NotFound,
             Jobs(registry::Error::ShuttingDown) => Self::ShuttingDown,
             InvalidSource { .. } => Self::InvalidSource,
             FileMissing => Self::FileMissing,
             FileChanged => Self::FileChanged,
+            ReviewConflict => Self::ReviewConflict,
+            NotACandidate => Self::InvalidRequest,
             FileUnreadable(_) => Self::FileUnreadable,
             NoPreview(_) => Self::NoPreview,
-            Library(_) | Jobs(_) | PreviewNotSaved(_) | Worker => Self::Internal,
+            Library(_) | Jobs(_) | PreviewNotSaved(_) | UploadNotHeld(_) | Worker => Self::Internal,
         }
     }
 }

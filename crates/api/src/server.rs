@@ -14,7 +14,8 @@ use crate::access::{self, Access};
 use crate::secrets::Secret;
 use crate::{routes, workspace};
 
-const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; \
+     style-src 'self' 'unsafe-inline'; \
      object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 /// Seconds that a download in progress may hold up a shutdown.
 const SHUTDOWN_WAIT: u64 = 3;

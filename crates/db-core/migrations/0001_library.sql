@@ -86,6 +86,7 @@ CREATE TABLE images (
     duration_ms    INTEGER,
     seed           INTEGER, -- the 64 bits of an unsigned number
     pass_seeds     TEXT,
+    review_shape   INTEGER, -- its graph's shape, while it awaits review
     graph_id       INTEGER,
     workflow_id    INTEGER,
     reader_version INTEGER NOT NULL,
@@ -97,6 +98,7 @@ CREATE INDEX images_by_name ON images (name COLLATE NOCASE DESC, folder_id);
 CREATE INDEX images_by_folder ON images (folder_id);
 CREATE INDEX images_by_positive ON images (positive_id, state);
 CREATE INDEX images_by_content ON images (content_id) WHERE content_id IS NOT NULL;
+CREATE INDEX images_to_review ON images (review_shape, state) WHERE review_shape IS NOT NULL;
 
 CREATE TABLE trash (
     image_id     INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
@@ -240,17 +242,40 @@ CREATE TABLE collection_members (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX collection_members_by_content ON collection_members (content_id);
 
--- A choice among an ambiguous file's prompts. Without a positive, it was left unresolved.
-CREATE TABLE review_decisions (
+-- A person's choice among the prompts of ambiguous files. It is kept even when undone.
+CREATE TABLE decisions (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
-    content_id     INTEGER NOT NULL REFERENCES marks,
-    positive_id    INTEGER,
-    negative_id    INTEGER,
+    choice         TEXT, -- null if the files were left unresolved
     reader_version INTEGER NOT NULL,
     decided_at     INTEGER NOT NULL,
     undone_at      INTEGER
 ) STRICT;
-CREATE INDEX review_decisions_by_content ON review_decisions (content_id);
+
+-- What a decision says of one content. While it stands, that content's images have these columns.
+CREATE TABLE verdicts (
+    id          INTEGER PRIMARY KEY,
+    decision_id INTEGER NOT NULL REFERENCES decisions,
+    content_id  INTEGER NOT NULL REFERENCES marks,
+    stands      INTEGER NOT NULL DEFAULT 1,
+    positive_id INTEGER,
+    negative_id INTEGER,
+    setup_id    INTEGER NOT NULL,
+    seed        INTEGER,
+    pass_seeds  TEXT
+) STRICT;
+CREATE INDEX verdicts_by_decision ON verdicts (decision_id);
+CREATE UNIQUE INDEX standing_verdicts ON verdicts (content_id) WHERE stands;
+
+-- What was last read from an image that has a verdict, for when that is undone.
+CREATE TABLE overruled (
+    image_id     INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
+    review_shape INTEGER,
+    positive_id  INTEGER,
+    negative_id  INTEGER,
+    setup_id     INTEGER NOT NULL,
+    seed         INTEGER,
+    pass_seeds   TEXT
+) STRICT;
 
 CREATE TABLE saved_views (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -17,6 +17,13 @@ const INVARIANTS: &[(&str, &str)] = &[
         "paths with more than one record",
         "SELECT count(*) FROM (SELECT 1 FROM images WHERE state <= 1 GROUP BY folder_id, name, raw_name HAVING count(*) > 1)",
     ),
+    (
+        "images that differ from their review decision",
+        "SELECT count(*) FROM images i LEFT JOIN verdicts v ON v.content_id = i.content_id AND v.stands
+         WHERE (v.id NOT NULL) != (i.id IN (SELECT image_id FROM overruled))
+            OR (v.id NOT NULL AND (i.positive_id, i.negative_id, i.setup_id, i.seed, i.review_shape)
+                           IS NOT (v.positive_id, v.negative_id, v.setup_id, v.seed, NULL))",
+    ),
     ("documents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM documents"),
     ("contents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM contents"),
     ("texts that search cannot find", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT rowid FROM text_words)"),

@@ -1,10 +1,12 @@
 //! What is known of files' bytes: their hashes and previews.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::error::DatabaseResult;
 use crate::images::full_path;
 use crate::library::Durability;
+use crate::review::overrule;
 use crate::sql::{Columns, assembled, with_values};
 use crate::{ImageId, ImageState, Kind, Library, Result, Sha256, SourceId, Stamp, paths};
 
@@ -66,6 +68,8 @@ pub struct HashedImage {
     pub content: Content,
 }
 
+/// Finds the content `c` whose hash is the first column of a list of values.
+pub(crate) const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
 const SELECT_FILES: &str = "SELECT i.id, i.state, f.source_id, f.path, i.name, s.path, s.raw_path, f.path, f.raw_path,
         i.name, i.raw_name, i.size, i.modified, i.kind, i.format, c.sha256, c.preview, c.perceptual_hash";
 const FROM_FILES: &str = "FROM images i LEFT JOIN contents c ON c.id = i.content_id
@@ -91,6 +95,8 @@ impl Library {
     }
 
     /// Ties images to their contents. An image whose record has another stamp by now is left alone.
+    ///
+    /// A `Pending` preview says nothing new, so it leaves the content's state as it is.
     pub async fn record_contents(&self, hashed: &[HashedImage]) -> Result<()> {
         if hashed.is_empty() {
             return Ok(());
@@ -99,11 +105,11 @@ impl Library {
         contents.sort_unstable_by_key(|image| (image.content.sha256.0, image.content.perceptual_hash.is_none()));
         contents.dedup_by_key(|image| image.content.sha256);
 
-        const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
         let head = "INSERT INTO contents (id, sha256, size, preview, perceptual_hash) SELECT c.id, column1, column2, column3, column4 FROM (";
         let tail = format!(
             ") LEFT JOIN contents c ON {SAME_HASH} WHERE true ON CONFLICT (id) DO UPDATE
-               SET preview = excluded.preview, perceptual_hash = coalesce(perceptual_hash, excluded.perceptual_hash)"
+               SET preview = iif(excluded.preview = 0, preview, excluded.preview),
+                   perceptual_hash = coalesce(perceptual_hash, excluded.perceptual_hash)"
         );
         let mut transaction = self.begin(Durability::Derived).await?;
         with_values(
@@ -132,7 +138,16 @@ impl Library {
             },
         )
         .await?;
+        if overrule::apply_after_hashing(&mut transaction, hashed.iter().map(|image| image.id.0).collect()).await? {
+            return self.publish(transaction).await;
+        }
         transaction.commit().await.db()
+    }
+
+    /// The sizes of all marked content. A new file of such a size may be a marked one that was moved.
+    pub async fn marked_sizes(&self) -> Result<HashSet<u64>> {
+        let sql = "SELECT json_group_array(size) FROM marks CROSS JOIN contents ON id = content_id";
+        Ok(self.select(sqlx::query(sql), crate::images::json).await?.pop().unwrap_or_default())
     }
 }
 

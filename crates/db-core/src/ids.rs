@@ -31,6 +31,8 @@ ids! {
     PromptId,
     /// The id of a positive and a negative used together, which is never reused.
     PairId,
+    /// A review decision's id, which is never reused.
+    DecisionId,
 }
 
 /// The SHA-256 of a file or a document. It displays as hex.

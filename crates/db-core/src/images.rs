@@ -28,6 +28,8 @@ pub struct Image {
     pub has_workflow: bool,
     /// Whether its API graph is stored.
     pub has_graph: bool,
+    /// Whether its prompts and settings come from a review decision.
+    pub is_decided: bool,
     /// Its content's rating, from 1 to 5.
     pub rating: Option<u8>,
     /// Whether its content is a favourite.
@@ -72,8 +74,10 @@ impl Library {
                 s.path, s.raw_path, f.path, f.raw_path, i.name, i.raw_name, i.size, i.modified, c.sha256,
                 i.kind, i.format, i.width, i.height, i.duration_ms,
                 positive.text, positive.prompt_id, negative.text, negative.prompt_id, i.seed, coalesce(i.pass_seeds, '[]'),
+                i.review_shape,
                 u.generator, u.model, u.sampler, u.scheduler, u.steps, u.cfg, u.loras, u.node_types, u.details,
-                i.workflow_id NOT NULL, i.graph_id NOT NULL, m.rating, coalesce(m.favorite, 0),
+                i.workflow_id NOT NULL, i.graph_id NOT NULL, i.id IN (SELECT image_id FROM overruled),
+                m.rating, coalesce(m.favorite, 0),
                 (SELECT json_group_array(name ORDER BY position) FROM content_tags JOIN tags ON tags.id = tag_id
                  WHERE content_id = i.content_id)
             FROM json_each(?) wanted
@@ -101,6 +105,7 @@ fn image(row: &mut Columns<'_>) -> Result<Image> {
         facts: facts(row)?,
         has_workflow: row.take()?,
         has_graph: row.take()?,
+        is_decided: row.take()?,
         rating: row.take()?,
         favorite: row.take()?,
         tags: json(row)?,
@@ -127,6 +132,7 @@ fn facts(row: &mut Columns<'_>) -> Result<Facts> {
         negative: prompt_text(row)?,
         seed: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
         pass_seeds: json(row)?,
+        review_shape: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
         setup: Setup {
             generator: row.take()?,
             model: row.take()?,
@@ -149,6 +155,6 @@ fn prompt_text(row: &mut Columns<'_>) -> Result<PromptText> {
     })
 }
 
-fn json<T: DeserializeOwned>(row: &mut Columns<'_>) -> Result<T> {
+pub(crate) fn json<T: DeserializeOwned>(row: &mut Columns<'_>) -> Result<T> {
     serde_json::from_str(row.take()?).map_err(|error| Error::Damaged(format!("a stored list is malformed: {error}")))
 }

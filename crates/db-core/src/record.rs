@@ -27,6 +27,8 @@ pub struct Facts {
     pub seed: Option<u64>,
     /// The seed of each pass that has one. It may be left empty when all equal `seed`.
     pub pass_seeds: Vec<u64>,
+    /// Set while a person should choose among rival prompts: a hash of the graph's shape.
+    pub review_shape: Option<u64>,
     /// Everything else, which is stored once for all the images that share it.
     pub setup: Setup,
 }

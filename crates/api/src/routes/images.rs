@@ -1,13 +1,15 @@
 use actix_web::get;
 use actix_web::web::{Data, Json, Path, Query};
-use promptarium_db_core::{ImageId, ImageState, ImageSummary, Kind, PAGE_LIMIT, Scope, Search, Sort, SourceId, Stamp};
+use promptarium_db_core::{
+    Image, ImageId, ImageState, ImageSummary, Kind, Scope, Search, Sort, Source, SourceId, Stamp,
+};
 use promptarium_jobs::{Engine, Error, generation};
 use promptarium_media::metadata::{Generation, Seed};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::List;
 use super::files::Version;
+use super::{List, Paging};
 use crate::error::{ApiError, Code, Result};
 
 #[derive(Deserialize, IntoParams)]
@@ -21,11 +23,6 @@ pub(super) struct Listing {
     source: Option<String>,
     /// Only this folder of `source`, and those below it.
     folder: Option<String>,
-    /// The page's size, from 1 to 1,000; 100 by default.
-    #[param(value_type = Option<u32>)]
-    limit: Option<String>,
-    /// The `next_cursor` of the page before, with the same search.
-    cursor: Option<String>,
 }
 
 /// An image, as a gallery shows it.
@@ -59,8 +56,18 @@ pub(super) struct ImageDetail {
     tags: Vec<String>,
     has_workflow: bool,
     has_graph: bool,
+    /// Null if its prompts were never in question.
+    #[schema(required)]
+    review: Option<Review>,
     #[serde(flatten)]
     generation: Generation,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Review {
+    Pending,
+    Decided,
 }
 
 /// What every view of an image has.
@@ -75,6 +82,8 @@ struct ImageCard {
     width: Option<u32>,
     #[schema(required)]
     height: Option<u32>,
+    #[schema(required)]
+    duration_ms: Option<u32>,
     /// In bytes.
     size: u64,
     modified: i64,
@@ -82,22 +91,23 @@ struct ImageCard {
     #[schema(required)]
     rating: Option<u8>,
     favorite: bool,
-    /// Relative to the server's root. Null for a video or a sound.
-    #[schema(required)]
-    preview_url: Option<String>,
+    /// Relative to the server's root.
+    preview_url: String,
     /// Relative to the server's root.
     file_url: String,
 }
 
 /// Searches for images.
-#[utoipa::path(params(Listing), responses((status = OK, description = "One page", body = List<ImageItem>)))]
+#[utoipa::path(params(Listing, Paging), responses((status = OK, description = "One page", body = List<ImageItem>)))]
 #[get("/api/v1/images")]
-pub(super) async fn list_images(engine: Data<Engine>, Query(listing): Query<Listing>) -> Result<Json<List<ImageItem>>> {
-    let Listing { q, sort, source, folder, limit, cursor } = listing;
-    // Numbers are parsed here, since the extractor's errors do not name the parameter.
+pub(super) async fn list_images(
+    engine: Data<Engine>,
+    Query(listing): Query<Listing>,
+    paging: Query<Paging>,
+) -> Result<Json<List<ImageItem>>> {
+    let Listing { q, sort, source, folder } = listing;
     let invalid = |message: &str| ApiError::new(Code::InvalidRequest, message);
-    let limit = limit.map_or(Some(100), |limit| limit.parse().ok()).filter(|limit| (1..=PAGE_LIMIT).contains(limit));
-    let limit = limit.ok_or_else(|| invalid(&format!("`limit` must be from 1 to {PAGE_LIMIT}.")))?;
+    // Parsed here, since the extractor's errors do not name the parameter.
     let source = source.map(|id| id.parse()).transpose().map_err(|_| invalid("`source` must be a source's id."))?;
     let scope = match (source, folder.unwrap_or_default()) {
         (Some(source), folder) => Some(Scope { source: SourceId(source), folder }),
@@ -105,48 +115,9 @@ pub(super) async fn list_images(engine: Data<Engine>, Query(listing): Query<List
         (None, _) => return Err(invalid("`folder` needs a `source`.")),
     };
     let search = Search { query: q.unwrap_or_default(), scope, sort: sort.unwrap_or_default() };
-    let page = engine.library().search(&search, limit, cursor.as_deref().filter(|cursor| !cursor.is_empty())).await?;
-
-    let item = |image: ImageSummary| {
-        let ImageSummary {
-            id,
-            source,
-            path,
-            stamp,
-            missing,
-            kind,
-            width,
-            height,
-            seed,
-            excerpt,
-            model,
-            rating,
-            favorite,
-        } = image;
-        let (preview_url, file_url) = urls(&engine, id, kind, stamp);
-        let (source_id, size, modified) = (source, stamp.size, stamp.modified_ms());
-        let card = ImageCard {
-            id,
-            source_id,
-            path,
-            kind,
-            width,
-            height,
-            size,
-            modified,
-            missing,
-            rating,
-            favorite,
-            preview_url,
-            file_url,
-        };
-        ImageItem { card, excerpt, model, seed: seed.map(Seed) }
-    };
-    Ok(Json(List {
-        items: page.items.into_iter().map(item).collect(),
-        total: page.total,
-        next_cursor: page.next_cursor,
-    }))
+    let page = engine.library().search(&search, paging.limit()?, paging.cursor()).await?;
+    let items = page.items.into_iter().map(|image| ImageItem::new(image, &engine)).collect();
+    Ok(Json(List { items, total: page.total, next_cursor: page.next_cursor }))
 }
 
 /// One image, with its prompts and settings.
@@ -155,39 +126,69 @@ pub(super) async fn list_images(engine: Data<Engine>, Query(listing): Query<List
 pub(super) async fn get_image(engine: Data<Engine>, id: Path<i64>) -> Result<Json<ImageDetail>> {
     let id = ImageId(id.into_inner());
     let image = engine.library().image(id).await?.ok_or(Error::ImageNotFound(id))?;
-    let sources = engine.library().sources().await?;
-    let source = sources.iter().find(|source| source.id == image.source).ok_or(Error::ImageNotFound(id))?;
+    Ok(Json(ImageDetail::new(image, &engine.library().sources().await?, &engine)?))
+}
 
-    let (preview_url, file_url) = urls(&engine, id, image.facts.kind, image.stamp);
-    Ok(Json(ImageDetail {
-        generation: generation(&image.facts),
-        card: ImageCard {
-            id,
+impl ImageItem {
+    fn new(image: ImageSummary, engine: &Engine) -> Self {
+        let (preview_url, file_url) = urls(engine, image.id, image.stamp);
+        let card = ImageCard {
+            id: image.id,
             source_id: image.source,
             path: image.path,
-            kind: image.facts.kind,
-            width: image.facts.width,
-            height: image.facts.height,
+            kind: image.kind,
+            width: image.width,
+            height: image.height,
+            duration_ms: image.duration_ms,
             size: image.stamp.size,
             modified: image.stamp.modified_ms(),
-            missing: image.state != ImageState::Listed,
+            missing: image.missing,
             rating: image.rating,
             favorite: image.favorite,
             preview_url,
             file_url,
-        },
-        source_name: source.name(),
-        offline: !source.online,
-        format: image.facts.format,
-        sha256: image.sha256.map(|hash| hash.to_string()),
-        tags: image.tags,
-        has_workflow: image.has_workflow,
-        has_graph: image.has_graph,
-    }))
+        };
+        Self { card, excerpt: image.excerpt, model: image.model, seed: image.seed.map(Seed) }
+    }
 }
 
-fn urls(engine: &Engine, id: ImageId, kind: Kind, stamp: Stamp) -> (Option<String>, String) {
+impl ImageDetail {
+    pub(super) fn new(image: Image, sources: &[Source], engine: &Engine) -> Result<Self> {
+        let source = sources.iter().find(|source| source.id == image.source).ok_or(Error::ImageNotFound(image.id))?;
+        let (preview_url, file_url) = urls(engine, image.id, image.stamp);
+        Ok(Self {
+            generation: generation(&image.facts),
+            card: ImageCard {
+                id: image.id,
+                source_id: image.source,
+                path: image.path,
+                kind: image.facts.kind,
+                width: image.facts.width,
+                height: image.facts.height,
+                duration_ms: image.facts.duration_ms,
+                size: image.stamp.size,
+                modified: image.stamp.modified_ms(),
+                missing: image.state != ImageState::Listed,
+                rating: image.rating,
+                favorite: image.favorite,
+                preview_url,
+                file_url,
+            },
+            source_name: source.name(),
+            offline: !source.online,
+            format: image.facts.format,
+            sha256: image.sha256.map(|hash| hash.to_string()),
+            tags: image.tags,
+            has_workflow: image.has_workflow,
+            has_graph: image.has_graph,
+            review: image.facts.review_shape.map(|_| Review::Pending).or(image.is_decided.then_some(Review::Decided)),
+        })
+    }
+}
+
+/// The URLs of an image's preview and of its file.
+pub(super) fn urls(engine: &Engine, id: ImageId, stamp: Stamp) -> (String, String) {
     let version = Version::of(engine, stamp);
     let url = |part| format!("/api/v1/images/{id}/{part}?v={version}");
-    ((kind == Kind::Picture).then(|| url("preview")), url("file"))
+    (url("preview"), url("file"))
 }

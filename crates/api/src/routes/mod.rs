@@ -3,7 +3,10 @@
 mod events;
 mod files;
 mod images;
+mod inspection;
 mod jobs;
+mod paging;
+mod review;
 mod sources;
 
 use actix_web::http::header::ALLOW;
@@ -15,6 +18,7 @@ use utoipa::{OpenApi as _, ToSchema};
 use utoipa_actix_web::AppExt;
 use utoipa_actix_web::service_config::ServiceConfig;
 
+use self::paging::{List, Paging};
 use crate::error::{ApiError, Code};
 
 const BODY_LIMIT: usize = 64 << 10;
@@ -32,6 +36,13 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(files::get_file)
         .service(files::get_workflow)
         .service(files::get_graph)
+        .service(inspection::get_inspection)
+        .service(inspection::inspect_file)
+        .service(review::list_review)
+        .service(review::decide_image)
+        .service(review::decide_same_shape)
+        .service(review::list_decisions)
+        .service(review::undo_decision)
         .service(sources::list_sources)
         .service(sources::add_source)
         .service(sources::suggest_sources)
@@ -84,24 +95,6 @@ pub fn openapi() -> OpenApi {
         }
     }
     document
-}
-
-/// A list, or one page of it.
-#[derive(Serialize, ToSchema)]
-struct List<T> {
-    items: Vec<T>,
-    /// How many there are in all.
-    total: u64,
-    /// Pass it as `cursor` for the next page. Null on the last.
-    #[schema(required)]
-    next_cursor: Option<String>,
-}
-
-impl<T> FromIterator<T> for List<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let items = Vec::from_iter(items);
-        Self { total: items.len() as u64, items, next_cursor: None }
-    }
 }
 
 #[derive(Serialize, ToSchema)]

@@ -11,5 +11,6 @@ mod originals;
 #[path = "../../../../tests/support/pictures.rs"]
 mod pictures;
 mod previews;
+mod review;
 mod serving;
 mod sources;

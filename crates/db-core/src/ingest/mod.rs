@@ -1,13 +1,14 @@
 //! Bringing records in line with the files.
 
+pub(crate) mod columns;
 mod rows;
 mod setups;
 mod texts;
 
-use foldhash::{HashMap, HashMapExt};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashMapExt};
 use sqlx::SqliteConnection;
 
 use crate::error::DatabaseResult;
@@ -27,7 +28,7 @@ pub struct FileReading {
     pub stamp: Stamp,
     /// The stamp of the record that the reader saw at this path, if it saw one.
     pub replaces: Option<Stamp>,
-    /// Its hash, if the reader took it to tell a touched file from a changed one.
+    /// Its hash, if the reader took it to know a touched or moved file. It ties the image to known content.
     pub sha256: Option<Sha256>,
     /// It looked half written, so that other bytes at this path would complete it and not replace it.
     pub unfinished: bool,

@@ -4,19 +4,18 @@ use foldhash::HashSet;
 
 use sqlx::SqliteConnection;
 
-use super::FileReading;
 use crate::ids::{Digest, digest};
 use crate::sql::{ids_by_digest, with_values};
-use crate::{Result, Setup};
+use crate::{Facts, Result, Setup};
 
-/// Returns the id of each reading's setup.
-pub(super) async fn store(connection: &mut SqliteConnection, readings: &[&FileReading]) -> Result<Vec<i64>> {
+/// Returns the id of each one's setup.
+pub(super) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i64)]) -> Result<Vec<i64>> {
     let mut distinct: Vec<(Digest, &Setup)> = Vec::new();
     let mut seen = HashSet::default();
-    let mut digests = Vec::with_capacity(readings.len());
+    let mut digests = Vec::with_capacity(dated.len());
     // Neighbouring files mostly share a setup, and comparing is cheaper than hashing.
-    for run in readings.chunk_by(|a, b| a.facts.setup == b.facts.setup) {
-        let setup = &run[0].facts.setup;
+    for run in dated.chunk_by(|(a, _), (b, _)| a.setup == b.setup) {
+        let setup = &run[0].0.setup;
         let digest = setup_digest(setup);
         if seen.insert(digest) {
             distinct.push((digest, setup));

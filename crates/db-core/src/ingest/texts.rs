@@ -6,13 +6,12 @@ use foldhash::HashMap;
 
 use sqlx::SqliteConnection;
 
-use super::FileReading;
 use crate::error::DatabaseResult;
 use crate::ids::{Digest, digest};
 use crate::prompts::prompt_digest;
 use crate::search::index_words;
 use crate::sql::{ids_by_digest, last_id, with_values};
-use crate::{Error, PromptText, Result};
+use crate::{Error, Facts, PromptText, Result};
 
 /// A clue may join several candidates, so this is a multiple of the 256 KiB that one prompt may take.
 const TEXT_LIMIT: usize = 16 << 20;
@@ -33,16 +32,12 @@ struct Texts<'a> {
     positions: HashMap<(&'a str, bool), usize>,
 }
 
-/// Returns the ids of each reading's positive and negative text.
-pub(super) async fn store(
-    connection: &mut SqliteConnection,
-    readings: &[&FileReading],
-) -> Result<Vec<[Option<i64>; 2]>> {
+/// Returns the ids of each one's positive and negative text.
+pub(super) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i64)]) -> Result<Vec<[Option<i64>; 2]>> {
     let mut texts = Texts::default();
     let mut pairs = BTreeMap::new();
-    let mut positions = Vec::with_capacity(readings.len());
-    for FileReading { facts, stamp, .. } in readings {
-        let time = stamp.modified_ms();
+    let mut positions = Vec::with_capacity(dated.len());
+    for &(facts, time) in dated {
         let both = [texts.add(&facts.positive, true, time)?, texts.add(&facts.negative, false, time)?];
         if let [Some(positive), Some(negative)] = both.map(|position| position.map(|position| &texts.list[position]))
             && let (true, Some(positive), Some(negative)) = (positive.is_positive, positive.prompt, negative.prompt)

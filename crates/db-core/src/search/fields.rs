@@ -56,6 +56,7 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
                 ("is", "picture") => "i.kind = 0".into(),
                 ("is", "video") => "i.kind = 1".into(),
                 ("is", "audio") => "i.kind = 2".into(),
+                ("is", "ambiguous") => "i.review_shape NOT NULL".into(),
                 ("is", "missing") => IS_MISSING.into(),
                 ("is", "favorite" | "favourite") => marked("marks WHERE favorite"),
                 ("is", "untagged") => "NOT EXISTS (SELECT 1 FROM content_tags WHERE content_id = i.content_id)".into(),

@@ -78,6 +78,8 @@ pub struct ImageSummary {
     pub width: Option<u32>,
     /// Height in pixels.
     pub height: Option<u32>,
+    /// Playing time.
+    pub duration_ms: Option<u32>,
     /// The main pass's seed.
     pub seed: Option<u64>,
     /// The first 200 characters of its positive, if that is known, and `…` if there are more.
@@ -103,7 +105,9 @@ impl Library {
         let (total, ids) = plan(&mut snapshot, &mut selected, compiled, search.sort, cursor, limit as u64 + 1).await?;
         let mut items = Vec::new();
         if total > 0 {
-            let head = "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height, i.seed,
+            let head =
+                "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height,
+                            i.duration_ms, i.seed,
                             substr(t.text, 1, 201), u.model, m.rating, coalesce(m.favorite, 0) FROM (";
             let tail = format!(
                 ") page CROSS JOIN images i ON i.id = page.id CROSS JOIN folders f ON f.id = i.folder_id
@@ -170,6 +174,7 @@ fn summary(row: &mut Columns<'_>) -> Result<ImageSummary> {
         kind: Kind::from_column(row.take()?),
         width: row.take()?,
         height: row.take()?,
+        duration_ms: row.take()?,
         seed: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
         excerpt: row.take::<Option<String>>()?.map(cut),
         model: row.take()?,

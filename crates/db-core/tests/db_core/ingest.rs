@@ -17,6 +17,7 @@ async fn every_fact_reads_back_as_it_was_given() {
         negative: known("007"),
         seed: Some(u64::MAX),
         pass_seeds: vec![u64::MAX, 0, 1 << 63],
+        review_shape: Some(u64::MAX),
         setup: Setup {
             generator: Some("comfyui".into()),
             model: Some("sdxl\\base.safetensors".into()),

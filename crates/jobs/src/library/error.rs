@@ -43,6 +43,21 @@ pub enum Error {
     /// A preview was made but could not be saved.
     #[error("the preview cannot be saved: {}", .0.kind())]
     PreviewNotSaved(#[source] io::Error),
+    /// An upload is larger than [`UPLOAD_LIMIT`](crate::UPLOAD_LIMIT).
+    #[error("the file is over the limit of {} GiB", super::UPLOAD_LIMIT >> 30)]
+    UploadTooLarge,
+    /// An upload could not be written to its temporary file.
+    #[error("the file cannot be held for reading: {}", .0.kind())]
+    UploadNotHeld(#[source] io::Error),
+    /// The image does not await review, perhaps because it was just decided elsewhere.
+    #[error("this image no longer awaits review")]
+    ReviewConflict,
+    /// The choice is not one of the image's candidates.
+    #[error("that node is not one of this image's candidates")]
+    NotACandidate,
+    /// No review decision has this id.
+    #[error("there is no decision {0}")]
+    DecisionNotFound(db::DecisionId),
     /// A worker thread could not start, or stopped without an answer.
     #[error("a worker thread failed")]
     Worker,

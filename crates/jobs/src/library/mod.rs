@@ -2,10 +2,12 @@
 
 mod engine;
 mod error;
+mod inspection;
 mod job_store;
 mod originals;
 mod previews;
 mod record;
+mod review;
 mod scan;
 mod sources;
 mod watch;
@@ -13,9 +15,11 @@ mod workers;
 
 pub use engine::{Engine, Options};
 pub use error::{Error, FolderFault, Result};
+pub use inspection::{UPLOAD_LIMIT, Upload, inspect_fully};
 pub use originals::Original;
 pub use previews::PreviewScope;
 pub use record::{FileRecord, generation, inspect};
+pub use review::candidates;
 pub use scan::AfterScan;
 pub use sources::{suggested_sources, typed_path};
 pub use watch::WatchState;

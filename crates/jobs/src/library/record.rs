@@ -8,6 +8,8 @@ use promptarium_media::metadata::{self, Generation, Metadata, PromptText, Seed, 
 use promptarium_media::{Format, Kind};
 use serde::Serialize;
 
+use super::review::candidates;
+
 /// What a file says about itself, whether read now or from the library.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FileRecord {
@@ -17,6 +19,8 @@ pub struct FileRecord {
     pub width: Option<u32>,
     /// Height in pixels.
     pub height: Option<u32>,
+    /// The playing time of a video, a sound or an animation, in milliseconds.
+    pub duration_ms: Option<u32>,
     /// How it was made.
     #[serde(flatten)]
     pub generation: Generation,
@@ -25,22 +29,43 @@ pub struct FileRecord {
 impl From<&Image> for FileRecord {
     fn from(image: &Image) -> Self {
         let path = image.full_path.to_string_lossy().into_owned();
-        Self { path, width: image.facts.width, height: image.facts.height, generation: generation(&image.facts) }
+        let Facts { width, height, duration_ms, .. } = image.facts;
+        Self { path, width, height, duration_ms, generation: generation(&image.facts) }
+    }
+}
+
+impl FileRecord {
+    /// The record of what was read from the file at `path`.
+    pub fn new(path: &Path, Metadata { width, height, duration_ms, generation, .. }: Metadata) -> Self {
+        Self { path: path.to_string_lossy().into_owned(), width, height, duration_ms, generation }
     }
 }
 
 /// Reads a file as a scan would, with no library.
 pub fn inspect(path: &Path) -> io::Result<FileRecord> {
-    let Metadata { width, height, generation, .. } = metadata::read(path)?;
-    Ok(FileRecord { path: path.to_string_lossy().into_owned(), width, height, generation })
+    Ok(FileRecord::new(path, metadata::read(path)?))
 }
 
 /// The facts to store. `named_as` is the format that the file's extension claims.
+pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
+    let Metadata { format, width, height, duration_ms, shape, node_types, generation, .. } = metadata;
+    let kind = match format.or(named_as).map(Format::kind) {
+        Some(Kind::Video) => db::Kind::Video,
+        Some(Kind::Audio) => db::Kind::Audio,
+        Some(Kind::Picture) | None => db::Kind::Picture,
+    };
+    let format = format.map(|format| format.name().to_owned());
+    let setup = Setup { node_types, ..Setup::default() };
+    let file = Facts { kind, format, width, height, duration_ms, review_shape: Some(shape), setup, ..Facts::default() };
+    with_generation(file, generation)
+}
+
+/// Puts a generation into a file's facts.
 ///
 /// The texts and seeds get columns of their own. What is left of the generation is the same for
 /// many images, and is stored once as the setup's details.
-pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
-    let Metadata { format, width, height, duration_ms, node_types, generation: mut rest, .. } = metadata;
+pub(super) fn with_generation(file: Facts, mut rest: Generation) -> Facts {
+    let review_shape = file.review_shape.filter(|_| !candidates(&rest).is_empty());
     let seed = rest.seed.take().map(|seed| seed.0);
     let (positive, negative) = (take_text(&mut rest.positive), take_text(&mut rest.negative));
     let mut pass_seeds = Vec::new();
@@ -61,16 +86,10 @@ pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
         steps: rest.steps.take(),
         cfg: rest.cfg.take(),
         loras: rest.loras.drain(..).map(|lora| db::Lora { name: lora.name, strength: lora.strength }).collect(),
-        node_types,
+        node_types: file.setup.node_types,
         details: serde_json::to_string(&rest).expect("a generation has only string keys"),
     };
-    let kind = match format.or(named_as).map(Format::kind) {
-        Some(Kind::Video) => db::Kind::Video,
-        Some(Kind::Audio) => db::Kind::Audio,
-        Some(Kind::Picture) | None => db::Kind::Picture,
-    };
-    let format = format.map(|format| format.name().to_owned());
-    Facts { kind, format, width, height, duration_ms, positive, negative, seed, pass_seeds, setup }
+    Facts { positive, negative, seed, pass_seeds, review_shape, setup, ..file }
 }
 
 fn take_text(prompt: &mut PromptText) -> db::PromptText {

@@ -72,10 +72,16 @@ impl Engine {
     async fn read_files(
         &self,
         source: &Source,
-        files: Vec<Candidate>,
+        mut files: Vec<Candidate>,
         progress: &Progress,
         applied: &mut Applied,
     ) -> Result<()> {
+        // So that a moved file never shows without its marks.
+        let marked_sizes = self.library.marked_sizes().await?;
+        for file in files.iter_mut().filter(|file| file.replaces != Some(file.stamp)) {
+            file.needs_hash |= marked_sizes.contains(&file.stamp.size);
+        }
+
         let threads = self.threads.min(MOST_READERS).min(files.len().div_ceil(RUN_FILES));
         let packer = self.library.document_packer().await?;
         let readers: Arc<[_]> = (0..threads).map(|_| Mutex::new(FileReader::new(packer.clone()))).collect();

@@ -67,11 +67,7 @@ impl FileReader {
         let reading = FileReading {
             graph: pack(metadata.graph.take(), DocumentRole::Graph)?,
             workflow: pack(metadata.workflow.take(), DocumentRole::Workflow)?,
-            sha256: candidate
-                .may_be_touched
-                .then(|| ContentHash::of_file(&path).ok())
-                .flatten()
-                .map(|hash| Sha256(hash.0)),
+            sha256: candidate.needs_hash.then(|| ContentHash::of_file(&path).ok()).flatten().map(|hash| Sha256(hash.0)),
             unfinished: reader_version == 0 || metadata.damage.is_some_and(Damage::may_be_unfinished),
             facts: record::facts(metadata, path.extension().and_then(Format::from_extension)),
             folder: candidate.folder.to_path_buf(),
@@ -87,11 +83,12 @@ impl FileReader {
         let file = File::open(path)?;
         // The survey may be minutes old.
         candidate.stamp = Stamp::of(&file.metadata()?);
-        catch_unwind(AssertUnwindSafe(|| self.reader.read_file(&file, candidate.stamp.size, &candidate.name)))
-            .unwrap_or_else(|_| {
+        catch_unwind(AssertUnwindSafe(|| self.reader.read_file(&file, candidate.stamp.size, path))).unwrap_or_else(
+            |_| {
                 self.reader = Reader::default();
                 Err(io::ErrorKind::InvalidData.into())
-            })
+            },
+        )
     }
 }
 

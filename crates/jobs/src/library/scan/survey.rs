@@ -37,8 +37,8 @@ pub(crate) struct Candidate {
     pub stamp: Stamp,
     /// The stamp of the record at its path.
     pub replaces: Option<Stamp>,
-    /// Only its time differs from a hashed record's, so it may have the same bytes.
-    pub may_be_touched: bool,
+    /// It may have known bytes: only its time differs from a hashed record's, or its size is that of marked content.
+    pub needs_hash: bool,
 }
 
 impl Survey {
@@ -207,10 +207,10 @@ impl Walk {
                     continue;
                 }
             }
-            let may_be_touched =
+            let needs_hash =
                 known.is_some_and(|known| known.hashed && known.stamp != stamp && known.stamp.size == stamp.size);
             let replaces = known.map(|known| known.stamp);
-            part.to_read.push(Candidate { folder: Arc::clone(&folder), name, stamp, replaces, may_be_touched });
+            part.to_read.push(Candidate { folder: Arc::clone(&folder), name, stamp, replaces, needs_hash });
         }
         part.gone.extend(
             unseen.into_values().filter(|known| !known.missing && self.is_gone(&folder, known)).map(|known| known.id),

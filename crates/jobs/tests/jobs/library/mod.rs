@@ -5,6 +5,7 @@ mod jobs;
 mod previews;
 mod properties;
 mod records;
+mod review;
 mod scanning;
 mod skipping;
 mod sources;

@@ -1,0 +1,47 @@
+//! Lists, and asking for a page of one.
+
+use promptarium_db_core::PAGE_LIMIT;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::error::{ApiError, Code, Result};
+
+/// A list, or one page of it.
+#[derive(Serialize, ToSchema)]
+pub(super) struct List<T> {
+    pub items: Vec<T>,
+    /// How many there are in all.
+    pub total: u64,
+    /// Pass it as `cursor` for the next page. Null on the last.
+    #[schema(required)]
+    pub next_cursor: Option<String>,
+}
+
+impl<T> FromIterator<T> for List<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items = Vec::from_iter(items);
+        Self { total: items.len() as u64, items, next_cursor: None }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+pub(super) struct Paging {
+    /// The page's size, from 1 to 1,000; 100 by default.
+    #[param(value_type = Option<u32>)]
+    limit: Option<String>,
+    /// The `next_cursor` of the page before, in the same list.
+    cursor: Option<String>,
+}
+
+impl Paging {
+    /// Parsed here, since the extractor's errors do not name the parameter.
+    pub fn limit(&self) -> Result<u32> {
+        let limit = self.limit.as_ref().map_or(Some(100), |limit| limit.parse().ok());
+        let invalid = || ApiError::new(Code::InvalidRequest, format!("`limit` must be from 1 to {PAGE_LIMIT}."));
+        limit.filter(|limit| (1..=PAGE_LIMIT).contains(limit)).ok_or_else(invalid)
+    }
+
+    pub fn cursor(&self) -> Option<&str> {
+        self.cursor.as_deref().filter(|cursor| !cursor.is_empty())
+    }
+}
