@@ -45,7 +45,7 @@ codes! {
     ForeignOrigin = 403,
     /// A request through ComfyUI's port may not name a new folder.
     OutsideAllowed = 403,
-    /// There is no such route, image, job or document.
+    /// There is no such route, image, job, decision or document.
     NotFound = 404,
     /// The image's file is not at its path.
     FileMissing = 404,
