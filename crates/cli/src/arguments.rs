@@ -31,11 +31,23 @@ pub enum Command {
     #[command(flatten)]
     InLibrary(LibraryCommand),
     /// Show what files say about themselves; needs no library
-    Inspect {
-        /// The files to read
-        #[arg(value_name = "FILE", required = true)]
-        files: Vec<PathBuf>,
-    },
+    Inspect(Inspect),
+}
+
+#[derive(Debug, Args)]
+pub struct Inspect {
+    /// The files to read
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Also show every node with its inputs
+    #[arg(long)]
+    pub nodes: bool,
+    /// Also show the file's metadata as it is stored
+    #[arg(long)]
+    pub raw: bool,
+    /// Show only the prompts and settings, as A1111 text
+    #[arg(long, conflicts_with_all = ["nodes", "raw"])]
+    pub parameters: bool,
 }
 
 #[derive(Debug, Subcommand)]

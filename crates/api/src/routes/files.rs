@@ -116,9 +116,13 @@ pub(super) async fn get_graph(engine: Data<Engine>, id: Path<i64>) -> Result<Htt
 
 async fn document(engine: &Engine, id: ImageId, role: DocumentRole, noun: &str) -> Result<HttpResponse> {
     let image = engine.image_file(id).await?;
-    let text = engine.library().document(id, role).await?;
+    attachment(engine.library().document(id, role).await?, &image.full_path, noun)
+}
+
+/// A document of the file at `path`, as a download.
+pub(super) fn attachment(text: Option<Vec<u8>>, path: &FilePath, noun: &str) -> Result<HttpResponse> {
     let text = text.ok_or_else(|| ApiError::new(Code::NotFound, format!("This image has no {noun}.")))?;
-    let name = named(DispositionType::Attachment, &image.full_path.with_extension(format!("{noun}.json")));
+    let name = named(DispositionType::Attachment, &path.with_extension(format!("{noun}.json")));
     Ok(HttpResponse::Ok().content_type(mime::APPLICATION_JSON).insert_header(name).body(text))
 }
 

@@ -21,7 +21,7 @@ use crate::output::Output;
 pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<ExitCode> {
     let mut output = Output::new(json);
     let status = match command {
-        Command::Inspect { files } => inspect::run(&files, &mut output),
+        Command::Inspect(options) => inspect::run(&options, &mut output),
         Command::InLibrary(command) => {
             let engine = open(&library_folder(library)?, &command).await?;
             let status = run_in(&engine, command, &mut output).await;

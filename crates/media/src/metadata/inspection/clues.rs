@@ -1,0 +1,178 @@
+//! What gives a secret away: its name, or its form.
+
+/// How the keys of well-known services start.
+const PREFIXES: &[&str] = &[
+    "sk-",
+    "sk_",
+    "hf_",
+    "AIza",
+    "r8_",
+    "gsk_",
+    "xai-",
+    "pplx-",
+    "nvapi-",
+    "comfyui-",
+    "key_",
+    "ghp_",
+    "gho_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "AKIA",
+    "ASIA",
+];
+/// Words that make a name a secret's when they end it.
+const SECRET_WORDS: &[&str] = &[
+    "apikey",
+    "apitoken",
+    "accesstoken",
+    "authtoken",
+    "secretkey",
+    "accesskey",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "authorization",
+    "credential",
+    "credentials",
+    "bearer",
+    "webhook",
+];
+/// Words that make `key` and `token` certain when they come just before.
+const QUALIFIERS: &[&str] =
+    &["api", "access", "secret", "private", "auth", "bearer", "refresh", "session", "license", "bot", "hf"];
+/// Words that may follow a secret's name without changing what it is.
+const SUFFIXES: &[&str] = &["override", "value", "string", "str", "text", "input", "optional", "url", "id"];
+/// Words that show a `token` to be a piece of a prompt.
+const PROMPT_WORDS: &[&str] = &["trigger", "placeholder", "class", "instance", "start", "end", "stop", "pad", "mask"];
+
+/// How sure a name makes it that its value is a secret.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Naming {
+    Certain,
+    /// As with `key`, which is also a dictionary's or a song's. The value must look the part.
+    Possible,
+    Innocent,
+}
+
+impl Naming {
+    pub(super) fn of(name: &str) -> Self {
+        if name.len() > 80 {
+            return Self::Innocent;
+        }
+        let spaced = spaced(name);
+        let mut words = spaced.split_whitespace().rev().skip_while(|word| SUFFIXES.contains(word));
+        match (words.next().unwrap_or_default(), words.next()) {
+            (last, _) if SECRET_WORDS.contains(&last) => Self::Certain,
+            ("token", None) => Self::Certain,
+            ("key" | "keys" | "token", Some(before)) if QUALIFIERS.contains(&before) => Self::Certain,
+            ("token", Some(before)) if PROMPT_WORDS.contains(&before) => Self::Innocent,
+            ("key" | "token" | "auth" | "cookie" | "sig" | "signature" | "pwd", _) => Self::Possible,
+            _ => Self::Innocent,
+        }
+    }
+
+    /// Whether `value`, under this name, is a secret.
+    pub(super) fn condemns(self, value: &str) -> bool {
+        let is_unset = || ["", "none", "null", "auto", "default"].iter().any(|word| value.eq_ignore_ascii_case(word));
+        match self {
+            Self::Certain => !is_unset(),
+            Self::Possible => is_opaque(value),
+            Self::Innocent => false,
+        }
+    }
+}
+
+/// Whether a value could be a key for all that its looks say.
+pub(super) fn is_opaque(value: &str) -> bool {
+    value.len() >= 16 && !value.contains(char::is_whitespace) && (has_digit(value) || longest_run(value) >= 24)
+}
+
+/// Whether free text has a word that could be a key. Few prompts do.
+pub(super) fn has_odd_word(text: &str) -> bool {
+    let mut words = text.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b'\n'));
+    words.any(|word| word.len() >= 20 || (word.len() >= 8 && word.iter().any(u8::is_ascii_digit)))
+}
+
+/// Reports the secrets in free text: known forms, bearer tokens, `name=value` pairs and passwords in URLs.
+pub(super) fn find_in_text<'t>(text: &'t str, mut report: impl FnMut(&'t str)) {
+    let mut rest = text;
+    while let Some(start) = rest.find(is_in_word) {
+        // In JSON that could not be parsed, the letter of an escape is no part of the word after it.
+        let is_escape = rest[..start].ends_with('\\') && rest[start..].starts_with(['n', 'r', 't']);
+        rest = &rest[start + usize::from(is_escape)..];
+        let (word, after) = rest.split_at(run(rest, is_in_word).len());
+        let secret = if has_known_form(word) {
+            Some(word)
+        } else if word.starts_with("eyJ") && word.len() >= 16 && after.starts_with(".eyJ") {
+            Some(run(rest, |character| is_in_word(character) || character == '.'))
+        } else {
+            introduced_by(word, after)
+        };
+        secret.into_iter().for_each(&mut report);
+        rest = after;
+    }
+}
+
+fn has_known_form(word: &str) -> bool {
+    let is_mixed = |body: &str| {
+        [char::is_ascii_uppercase, char::is_ascii_lowercase].iter().all(|is| body.contains(|letter| is(&letter)))
+    };
+    let is_random = |body: &str| {
+        (longest_run(body) >= 16 && (has_digit(body) || is_mixed(body) || longest_run(body) >= 24))
+            || (body.len() >= 35 && has_digit(body) && is_mixed(body))
+    };
+    word.len() >= 19 && PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix)).any(is_random)
+}
+
+/// The secret that `word` announces, at the start of the text `after` it.
+fn introduced_by<'t>(word: &str, after: &'t str) -> Option<&'t str> {
+    // Bounded, so that a text of nothing but names is not scanned again for each of them.
+    let after = &after[..after.floor_char_boundary(2048)];
+    let value_in = |text| run(text, |character| is_in_word(character) || ".~+/=%".contains(character));
+    if let Some(address) = after.strip_prefix("://") {
+        let authority = run(address, |character| character.is_ascii_graphic() && !"/?#\"\\".contains(character));
+        return Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty());
+    }
+    if ["bearer", "basic"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme)) {
+        return Some(value_in(after.strip_prefix(' ')?)).filter(|value| is_opaque(value));
+    }
+    let quotes = ['"', '\'', '\\', ' '];
+    let assigned = after.trim_start_matches(quotes).strip_prefix([':', '='])?;
+    let naming = Some(Naming::of(word)).filter(|naming| *naming != Naming::Innocent)?;
+    let value = value_in(assigned.trim_start_matches(quotes));
+    // A prompt may well say `top secret: documents`.
+    (is_opaque(value) || (naming == Naming::Certain && value.len() >= 8 && has_digit(value))).then_some(value)
+}
+
+/// A name's words in lower case, without its digits and punctuation.
+fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len() + 4);
+    let mut follows_lower_case = false;
+    for character in name.chars() {
+        if follows_lower_case && character.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if character.is_ascii_alphabetic() { character.to_ascii_lowercase() } else { ' ' });
+        follows_lower_case = character.is_ascii_lowercase();
+    }
+    spaced
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}
+
+fn run(text: &str, belongs: impl Fn(char) -> bool) -> &str {
+    &text[..text.find(|character| !belongs(character)).unwrap_or(text.len())]
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+fn longest_run(text: &str) -> usize {
+    text.split(|character: char| !character.is_ascii_alphanumeric()).map(str::len).max().unwrap_or(0)
+}

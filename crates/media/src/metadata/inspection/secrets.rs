@@ -1,0 +1,171 @@
+//! Finding the secrets in a file's strings, and masking them wherever they stand.
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::MASK;
+use super::clues::{self, Naming};
+use super::nodes::{inputs_of, text_of, title_of, wire};
+use crate::metadata::json::{Document, Json};
+
+/// A shorter secret could be part of any word, so it is masked only as a whole value.
+const MIN_BYTES_WITHIN: usize = 8;
+/// Past this many bytes of secrets they are no longer searched for, and all text is masked.
+const MAX_SECRET_BYTES: usize = 1 << 20;
+/// How many times JSON may be inside a JSON string.
+const MAX_NESTING: usize = 4;
+/// How many nodes a secret may pass through on its way to the input that names it.
+const MAX_HOPS: usize = 8;
+
+/// The secrets of one file.
+#[derive(Default)]
+pub(super) struct Secrets {
+    values: HashSet<String>,
+    /// None if there are too many.
+    matcher: Option<AhoCorasick>,
+}
+
+impl Secrets {
+    pub(super) fn of<'t>(texts: impl Iterator<Item = &'t str>) -> Self {
+        let mut secrets = Self::default();
+        texts.for_each(|text| secrets.find_in_text(text, 0));
+        if !secrets.is_empty() && secrets.values.iter().map(String::len).sum::<usize>() <= MAX_SECRET_BYTES {
+            let long = secrets.values.iter().filter(|value| value.len() >= MIN_BYTES_WITHIN);
+            secrets.matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(long).ok();
+        }
+        secrets
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Masks a value. If it is JSON, all else in it keeps its spelling.
+    pub(super) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.is_empty() { text.into() } else { self.mask_value(text, 0) }
+    }
+
+    /// Masks the secrets that are long enough to be told from ordinary words.
+    pub(super) fn mask_within<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match &self.matcher {
+            None if !self.is_empty() => MASK.into(),
+            Some(matcher) => replaced(text, matcher.find_iter(text).map(|found| (found.range(), MASK))),
+            None => text.into(),
+        }
+    }
+
+    fn mask_value<'t>(&self, text: &'t str, nesting: usize) -> Cow<'t, str> {
+        if self.values.contains(text.trim()) {
+            return MASK.into();
+        }
+        let mut edits = Vec::new();
+        // Strings are decoded first, since a secret has many spellings in JSON.
+        if let Some(document) = parse(text, nesting) {
+            for_each_string(document.root(), &mut |string| {
+                if let Cow::Owned(masked) = self.mask_value(&text_of(string), nesting + 1) {
+                    let start = string.raw().as_ptr().addr() - text.as_ptr().addr();
+                    edits
+                        .push((start - 1..start + string.raw().len() + 1, serde_json::Value::from(masked).to_string()));
+                }
+            });
+        }
+        match replaced(text, edits.into_iter()) {
+            Cow::Borrowed(text) => self.mask_within(text),
+            Cow::Owned(text) => self.mask_within(&text).into_owned().into(),
+        }
+    }
+
+    fn find_in_text(&mut self, text: &str, nesting: usize) {
+        clues::find_in_text(text, |secret| self.add(secret));
+        if let Some(document) = parse(text, nesting) {
+            self.find_in_json(document.root(), nesting);
+            self.find_behind_wires(document.root());
+        }
+    }
+
+    fn find_in_json(&mut self, json: Json<'_>, nesting: usize) {
+        if json.is_string() {
+            return self.find_in_text(&text_of(json), nesting + 1);
+        }
+        for (name, value) in json.members() {
+            if value.is_string() {
+                self.judge(Naming::of(name.raw()), value);
+            }
+            self.find_in_json(value, nesting);
+        }
+        json.items().for_each(|item| self.find_in_json(item, nesting));
+        self.find_in_widgets(json);
+    }
+
+    /// A bypassed node is in the workflow alone, where its values are not paired with their names.
+    fn find_in_widgets(&mut self, node: Json<'_>) {
+        let Some(values) = node.get("widgets_values") else { return };
+        let inputs = node.get("inputs").into_iter().flat_map(Json::items).filter_map(|input| input.get("name"));
+        if inputs.chain(node.get("title")).any(|name| Naming::of(name.raw()) == Naming::Certain) {
+            values.items().filter(|value| value.is_string()).for_each(|value| self.judge(Naming::Possible, value));
+        }
+    }
+
+    /// A key may be typed into a plain text node, which only its title or its wire gives away.
+    fn find_behind_wires(&mut self, graph: Json<'_>) {
+        // Each node's only string, or else its only input.
+        let mut contents = HashMap::new();
+        for (id, node) in graph.members() {
+            let values = || inputs_of(node).map(|(_, value)| value);
+            let Some(value) = only(values().filter(|value| value.is_string())).or_else(|| only(values())) else {
+                continue;
+            };
+            contents.insert(text_of(id), value);
+            if value.is_string() && title_of(node).is_some_and(|title| Naming::of(&title) != Naming::Innocent) {
+                self.judge(Naming::Possible, value);
+            }
+        }
+        for (name, value) in graph.members().flat_map(|(_, node)| inputs_of(node)) {
+            let upstream = std::iter::successors(Some(value), |value| contents.get(&wire(*value)?.0).copied());
+            if let Some(typed) = upstream.take(MAX_HOPS).skip(1).find(|value| value.is_string()) {
+                self.judge(Naming::of(name.raw()), typed);
+            }
+        }
+    }
+
+    fn judge(&mut self, naming: Naming, value: Json<'_>) {
+        if naming != Naming::Innocent {
+            let text = text_of(value);
+            if naming.condemns(text.trim()) {
+                self.add(text.trim());
+            }
+        }
+    }
+
+    fn add(&mut self, secret: &str) {
+        self.values.insert(secret.to_owned());
+    }
+}
+
+fn parse(text: &str, nesting: usize) -> Option<Document<'_>> {
+    let could_be_json = nesting <= MAX_NESTING && text.trim_ascii_start().starts_with(['{', '[', '"']);
+    could_be_json.then(|| Document::parse(text).ok())?
+}
+
+fn for_each_string<'a>(json: Json<'a>, visit: &mut impl FnMut(Json<'a>)) {
+    if json.is_string() {
+        visit(json);
+    }
+    json.members().map(|(_, value)| value).chain(json.items()).for_each(|child| for_each_string(child, visit));
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// `text` with these ranges, which are in order, replaced.
+fn replaced(text: &str, edits: impl Iterator<Item = (std::ops::Range<usize>, impl AsRef<str>)>) -> Cow<'_, str> {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (range, replacement) in edits {
+        result.extend([&text[copied..range.start], replacement.as_ref()]);
+        copied = range.end;
+    }
+    if copied == 0 { text.into() } else { (result + &text[copied..]).into() }
+}
