@@ -27,7 +27,7 @@ pub struct Generation {
     pub sampler: Option<String>,
     /// The scheduler's name, such as `karras`.
     pub scheduler: Option<String>,
-    /// The checkpoint or diffusion model, as the graph spells it.
+    /// The checkpoint or diffusion model, as the file spells it.
     pub model: Option<String>,
     /// The LoRAs that were switched on, in the order of application.
     pub loras: Vec<Lora>,
@@ -71,7 +71,7 @@ pub struct Evidence {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Pass {
-    /// The node's id in the graph.
+    /// The node's id in the graph. Without a graph, a name such as `hires`.
     pub node: String,
     /// The node's class, such as `KSampler`.
     pub class: String,
@@ -152,7 +152,7 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Lora {
-    /// Its file name, as the graph spells it.
+    /// Its name, as the file spells it.
     pub name: String,
     /// Its strength on the model, which can be negative.
     pub strength: Option<f64>,

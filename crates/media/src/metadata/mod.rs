@@ -1,12 +1,13 @@
-//! What a file says about itself, read without decoding its pixels.
+//! What a file says about itself.
 //!
 //! There are three layers. `container` turns a file into named strings, `reader` decides which
-//! generator's format they are in, and that format's module, such as `comfy`, finds the fields.
+//! generator's format they are in, and `comfy`, `workflow` or `generators` finds the fields.
 
 mod comfy;
 mod container;
 mod generation;
 mod generators;
+pub mod inspection;
 mod json;
 mod reader;
 mod workflow;
@@ -21,7 +22,7 @@ pub use reader::Reader;
 use crate::Format;
 
 /// Rises whenever the same file could give another result, so that stored results can be renewed.
-pub const RESOLVER_VERSION: u32 = 2;
+pub const RESOLVER_VERSION: u32 = 3;
 
 /// The longest prompt that is reported, in bytes. A longer one is unresolved.
 pub const MAX_PROMPT_BYTES: usize = 256 << 10;

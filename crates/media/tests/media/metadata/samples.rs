@@ -7,8 +7,19 @@ use promptarium_media::Kind;
 use promptarium_media::metadata::{self, Metadata};
 use serde_json::Value;
 
-const FIELDS: [&str; 10] =
-    ["positive", "positive_contains", "negative", "seed", "steps", "cfg", "sampler", "scheduler", "model", "loras"];
+const FIELDS: [&str; 11] = [
+    "generator",
+    "positive",
+    "positive_contains",
+    "negative",
+    "seed",
+    "steps",
+    "cfg",
+    "sampler",
+    "scheduler",
+    "model",
+    "loras",
+];
 
 /// Each labelled file's name, labels and metadata; none without the samples.
 fn samples() -> Vec<(String, Value, Metadata)> {
@@ -17,7 +28,7 @@ fn samples() -> Vec<(String, Value, Metadata)> {
         return Vec::new();
     };
     let mut samples = Vec::new();
-    for folder in ["metadata", "comfyui-saves"].map(|name| root.join(name)) {
+    for folder in ["metadata", "metadata/graphs", "comfyui-saves"].map(|name| root.join(name)) {
         let labels: serde_json::Map<_, _> =
             serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
         for (name, labels) in labels {
@@ -29,42 +40,47 @@ fn samples() -> Vec<(String, Value, Metadata)> {
     samples
 }
 
+/// A model's name without its folders and extension, in lower case.
+fn stem(name: &Value) -> Option<String> {
+    let name = name.as_str()?.trim().rsplit(['/', '\\']).next()?;
+    let mut stems = [".safetensors", ".ckpt", ".gguf", ".sft", ".pt", ".pth"].into_iter();
+    Some(stems.find_map(|extension| name.strip_suffix(extension)).unwrap_or(name).to_lowercase())
+}
+
 fn agrees(field: &str, label: &Value, record: &Value) -> bool {
     let text = |side: &str| record[side]["text"].as_str().map(str::trim);
-    let each = |list: &Value| list.as_array().unwrap().clone().into_iter();
+    let each = |list: &Value| list.as_array().cloned().unwrap_or_default().into_iter();
+    let spelt = |value: &Value| value.to_string().trim_matches('"').to_lowercase();
     match field {
-        "positive" | "negative" => text(field) == label.as_str().map(str::trim),
+        "positive" => text(field).unwrap_or_default() == label.as_str().unwrap_or_default().trim(),
+        // An empty negative and an unknown one differ.
+        "negative" => text(field) == label.as_str().map(str::trim),
         "positive_contains" => {
             each(label).all(|part| text("positive").is_some_and(|text| text.contains(part.as_str().unwrap())))
         }
-        "seed" => record[field].as_str() == label.as_u64().map(|seed| seed.to_string()).as_deref(),
         "cfg" if !label.is_null() => {
             record[field].as_f64().is_some_and(|cfg| (cfg - label.as_f64().unwrap()).abs() < 1e-4)
         }
-        // SwarmUI's own record, which its label follows, leaves the extension out.
-        "model" => {
-            let [found, label] =
-                [&record[field], label].map(|name| name.as_str().map(|name| name.trim_end_matches(".safetensors")));
-            found == label
-        }
+        "model" => stem(&record[field]) == stem(label),
         "loras" => {
-            let found: BTreeSet<_> = each(&record[field]).map(|lora| lora["name"].to_string()).collect();
-            found == each(label).map(|name| name.to_string()).collect()
+            let found: BTreeSet<_> = each(&record[field]).map(|lora| stem(&lora["name"])).collect();
+            found == each(label).map(|name| stem(&name)).collect()
         }
-        _ => record[field] == *label,
+        _ => spelt(&record[field]) == spelt(label),
     }
 }
 
 #[test]
-fn every_file_with_an_api_graph_matches_its_labels() {
+fn every_file_matches_its_labels() {
     let (mut files, mut fields, mut misses) = (0, 0, Vec::new());
-    for (name, labels, metadata) in samples().into_iter().filter(|(.., metadata)| metadata.graph.is_some()) {
+    for (name, labels, metadata) in samples() {
         let record = serde_json::to_value(metadata.generation).unwrap();
         files += 1;
         for (field, label) in FIELDS.iter().filter_map(|field| Some((field, labels.get(field)?))) {
             fields += 1;
             if !agrees(field, label, &record) {
-                misses.push(format!("{name}: {field}: {} is not {label}", record[field.trim_end_matches("_contains")]));
+                let [found, label] = [&record[field.trim_end_matches("_contains")], label].map(Value::to_string);
+                misses.push(format!("{name}: {field}: {found:.120} is not {label:.120}"));
             }
         }
     }
@@ -73,11 +89,12 @@ fn every_file_with_an_api_graph_matches_its_labels() {
 }
 
 #[test]
-fn every_media_file_is_recognised_and_whole() {
-    for (name, _, metadata) in
-        samples().into_iter().filter(|(name, ..)| !name.ends_with(".svg") && !name.ends_with(".latent"))
-    {
-        assert_eq!(metadata.damage, None, "{name}");
-        assert_eq!(metadata.width.is_some(), metadata.format.unwrap().kind() == Kind::Picture, "{name}");
+fn every_file_is_recognised_and_whole() {
+    for (name, _, metadata) in samples() {
+        let is_document = [".svg", ".latent", ".json"].iter().any(|extension| name.ends_with(extension));
+        assert_eq!((metadata.damage, metadata.format.is_none()), (None, is_document), "{name}");
+        if metadata.format.is_some_and(|format| format.kind() == Kind::Picture) {
+            assert!(metadata.width.is_some(), "{name}");
+        }
     }
 }
