@@ -16,6 +16,8 @@ pub enum Format {
     WebP,
     /// GIF.
     Gif,
+    /// AVIF.
+    Avif,
     /// MPEG-4 video, also called M4V.
     Mp4,
     /// QuickTime.
@@ -34,6 +36,8 @@ pub enum Format {
     Mp3,
     /// Opus in Ogg.
     Opus,
+    /// MPEG-4 with sound alone.
+    M4a,
 }
 
 /// What a file is to the person who opens it.
@@ -51,11 +55,12 @@ pub enum Kind {
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Png,
         Self::Jpeg,
         Self::WebP,
         Self::Gif,
+        Self::Avif,
         Self::Mp4,
         Self::Mov,
         Self::WebM,
@@ -65,6 +70,7 @@ impl Format {
         Self::Flac,
         Self::Mp3,
         Self::Opus,
+        Self::M4a,
     ];
 
     /// The format that an extension, without its dot and in any case, stands for.
@@ -91,7 +97,9 @@ impl Format {
             _ if at(0, b"RIFF") && at(8, b"AVI ") => Self::Avi,
             _ if at(0, b"GIF87a") || at(0, b"GIF89a") => Self::Gif,
             // AVIF and HEIF pictures use the same boxes as MP4.
-            _ if [b"ftypavi", b"ftyphei", b"ftypmif"].iter().any(|brand| at(4, *brand)) => return None,
+            _ if at(4, b"ftypavi") || (at(4, b"ftypmif") && early(b"avif")) => Self::Avif,
+            _ if at(4, b"ftyphei") || at(4, b"ftypmif") => return None,
+            _ if at(4, b"ftypM4A") => Self::M4a,
             _ if at(4, b"ftypqt") || at(4, b"moov") || at(4, b"mdat") || at(4, b"wide") => Self::Mov,
             _ if at(4, b"ftyp") => Self::Mp4,
             [0x1a, 0x45, 0xdf, 0xa3, ..] if early(b"webm") => Self::WebM,
@@ -131,6 +139,7 @@ impl Format {
             Self::Jpeg => (&["jpeg", "jpg"], "image/jpeg", Kind::Picture),
             Self::WebP => (&["webp"], "image/webp", Kind::Picture),
             Self::Gif => (&["gif"], "image/gif", Kind::Picture),
+            Self::Avif => (&["avif"], "image/avif", Kind::Picture),
             Self::Mp4 => (&["mp4", "m4v"], "video/mp4", Kind::Video),
             Self::Mov => (&["mov"], "video/quicktime", Kind::Video),
             Self::WebM => (&["webm"], "video/webm", Kind::Video),
@@ -140,6 +149,7 @@ impl Format {
             Self::Flac => (&["flac"], "audio/flac", Kind::Audio),
             Self::Mp3 => (&["mp3"], "audio/mpeg", Kind::Audio),
             Self::Opus => (&["opus"], "audio/ogg", Kind::Audio),
+            Self::M4a => (&["m4a"], "audio/mp4", Kind::Audio),
         }
     }
 }

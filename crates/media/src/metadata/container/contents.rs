@@ -36,11 +36,12 @@ pub struct Contents {
     pub(super) is_on_its_side: bool,
     /// Whether the pixels are stored exactly enough to hide bits in.
     pub(super) has_exact_pixels: bool,
+    /// Includes what was inflated in vain, such as a string that proved too large.
+    pub(super) inflated_bytes: usize,
     wanted: Wanted,
     /// In the file's order; `None` for one that was there but could not be read.
     strings: Vec<(Name, Option<Vec<u8>>)>,
-    spent_bytes: usize,
-    has_refused: bool,
+    kept_bytes: usize,
 }
 
 pub(super) type Name = Cow<'static, str>;
@@ -82,11 +83,22 @@ impl Contents {
             Wanted::All if key.len() > MAX_NAME => return None,
             Wanted::All => String::from_utf8_lossy(key).into_owned().into(),
         };
-        let has_room = self.strings.len() < MAX_STRINGS && self.spent_bytes < MAX_TOTAL_BYTES;
-        if !has_room && !std::mem::replace(&mut self.has_refused, true) {
-            self.warnings.push("the file has too much text, so the rest is left out".to_owned());
+        self.has_room().then_some(name)
+    }
+
+    /// Whether another string may be read. A refusal leaves a warning.
+    pub(super) fn has_room(&mut self) -> bool {
+        let has_room = self.strings.len() < MAX_STRINGS && self.kept_bytes.max(self.inflated_bytes) < MAX_TOTAL_BYTES;
+        if !has_room {
+            self.warn("the file has too much text, so the rest is left out".to_owned());
         }
-        has_room.then_some(name)
+        has_room
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     /// Whether ComfyUI's two documents are in hand, so that no later string could change the result.
@@ -98,12 +110,18 @@ impl Contents {
     /// Keeps a string if it is wanted.
     pub(super) fn offer(&mut self, key: &[u8], text: &[u8]) {
         if let Some(name) = self.wants(key) {
-            self.keep(name, Ok(text.to_vec()));
+            self.keep(name, (text.len() <= MAX_DOCUMENT_BYTES).then(|| text.to_vec()).ok_or(Unreadable::TooLarge));
         }
     }
 
     /// Keeps the `length` bytes at `offset` if they are wanted, and does not read them otherwise.
-    pub(super) fn offer_at(&mut self, key: &[u8], source: &mut Source<'_>, offset: u64, length: u64) -> Result<(), Stop> {
+    pub(super) fn offer_at(
+        &mut self,
+        key: &[u8],
+        source: &mut Source<'_>,
+        offset: u64,
+        length: u64,
+    ) -> Result<(), Stop> {
         if let Some(name) = self.wants(key) {
             let text = source.document(offset, length)?;
             self.keep(name, text.map(<[u8]>::to_vec));
@@ -113,15 +131,10 @@ impl Contents {
 
     pub(super) fn keep(&mut self, name: Name, text: Result<Vec<u8>, Unreadable>) {
         match &text {
-            Ok(text) => self.spend(text.len()),
-            Err(reason) => self.warnings.push(format!("the `{name}` chunk {reason}")),
+            Ok(text) => self.kept_bytes += text.len(),
+            Err(reason) => self.warn(format!("the `{name}` chunk {reason}")),
         }
         self.strings.push((name, text.ok()));
-    }
-
-    /// Counts work that left no string, such as inflating one that proved too large.
-    pub(super) fn spend(&mut self, bytes: usize) {
-        self.spent_bytes += bytes;
     }
 
     pub(super) fn set_size(&mut self, width: u32, height: u32) -> Result<(), Stop> {

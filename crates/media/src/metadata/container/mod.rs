@@ -1,35 +1,61 @@
-//! From a file to its size and its named strings. Nothing here knows what the strings mean.
+//! From a file to its size, playing time and named strings. Nothing here knows what the strings mean.
+//!
+//! A string keeps the name that the file gives it. Where a format has fixed fields instead, the
+//! names are `comment`, `description`, `software` and `xmp`. Bytes are as in the file, after
+//! inflating, except that UTF-16 becomes UTF-8.
 
-#![allow(dead_code)]
-
+mod avi;
+mod avif;
+mod boxes;
 mod contents;
+mod document;
+mod exif;
+mod flac;
 mod gif;
+mod id3;
 mod jpeg;
+mod matroska;
+mod mp3;
+mod mp4;
+mod ogg;
 mod png;
 mod source;
+mod stealth;
+mod text;
+mod vorbis;
 mod webp;
 
 use std::io;
 
 pub use contents::{Contents, Wanted};
 pub use source::Source;
+pub use stealth::stealth;
 
 use super::Damage;
 use crate::Format;
 
-/// Finds the strings that are `wanted`.
+/// How much of a file is read to add up its frames, where no header states the playing time.
+const MAX_WALK: u64 = 8 << 20;
+
+/// Walks a file of any format, and keeps the strings that are `wanted`.
 pub fn read(source: &mut Source<'_>, wanted: Wanted) -> io::Result<Contents> {
-    let head = source.up_to(0, 64)?;
-    let mut contents = Contents::new(Format::from_magic(head), wanted);
-    let outcome = match contents.format {
-        None => Err(unrecognised(head).into()),
-        Some(Format::Png) => png::read(source, &mut contents),
-        Some(Format::Jpeg) => jpeg::read(source, &mut contents),
-        Some(Format::WebP) => webp::read(source, &mut contents),
-        Some(Format::Gif) => gif::read(source, &mut contents),
-        Some(_) => Ok(()),
+    let mut contents = Contents::new(Format::from_magic(source.up_to(0, 64)?), wanted);
+    let walk = match contents.format {
+        None => document::read,
+        Some(Format::Png) => png::read,
+        Some(Format::Jpeg) => jpeg::read,
+        Some(Format::WebP) => webp::read,
+        Some(Format::Gif) => gif::read,
+        Some(Format::Avif) => avif::read,
+        Some(Format::Mp4 | Format::Mov | Format::M4a) => mp4::read,
+        Some(Format::WebM | Format::Mkv) => matroska::read,
+        Some(Format::Avi) => avi::read,
+        Some(Format::Flac) => flac::read,
+        Some(Format::Mp3) => mp3::read,
+        Some(Format::Opus) => ogg::read,
+        Some(Format::Wmv) => return Ok(contents),
     };
-    match outcome {
+    match walk(source, &mut contents) {
         Ok(()) => {}
         Err(Stop::Damaged(damage)) => contents.damage = Some(damage),
         Err(Stop::Io(error)) => return Err(error),
@@ -39,29 +65,6 @@ pub fn read(source: &mut Source<'_>, wanted: Wanted) -> io::Result<Contents> {
     }
     Ok(contents)
 }
-
-/// The data that is hidden in the lowest bits of a picture's pixels, after inflating.
-pub fn stealth(_source: &mut Source<'_>, _contents: &Contents) -> io::Result<Option<Vec<u8>>> {
-    Ok(None)
-}
-
-impl Contents {
-    /// Reads the EXIF block of `length` bytes at `offset`. A broken one is ignored, as by viewers.
-    fn read_exif(&mut self, source: &mut Source<'_>, offset: u64, length: u64) -> Result<(), Stop> {
-        // The orientation comes first, and the rest can be large.
-        let block = source.exactly(offset, length.min(1 << 16) as usize)?;
-        let tiff = block.strip_prefix(EXIF_LABEL).unwrap_or(block).to_vec();
-        let exif = exif::Reader::new().continue_on_error(true).read_raw(tiff);
-        let orientation = exif
-            .or_else(|error| error.distill_partial_result(drop))
-            .ok()
-            .and_then(|exif| exif.get_field(exif::Tag::Orientation, exif::In::PRIMARY)?.value.get_uint(0));
-        self.is_on_its_side |= matches!(orientation, Some(5..=8));
-        Ok(())
-    }
-}
-
-const EXIF_LABEL: &[u8] = b"Exif\0\0";
 
 /// Why the walk through a container ended early.
 enum Stop {
@@ -81,13 +84,7 @@ impl From<io::Error> for Stop {
     }
 }
 
-fn unrecognised(head: &[u8]) -> Damage {
-    let signatures = [png::SIGNATURE, b"\xff\xd8", b"GIF87", b"GIF89", b"RIFF"];
-    let is_a_start = signatures.iter().any(|signature| signature.starts_with(head))
-        || (head.len() < 12 && head.starts_with(b"RIFF"));
-    match head {
-        [] => Damage::Empty,
-        _ if is_a_start => Damage::Truncated,
-        _ => Damage::NotMedia,
-    }
+/// Stops the walk unless the file `is_whole`.
+fn whole_if(is_whole: bool) -> Result<(), Stop> {
+    if is_whole { Ok(()) } else { Err(Damage::Truncated.into()) }
 }

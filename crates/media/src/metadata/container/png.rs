@@ -1,11 +1,10 @@
 //! PNG and APNG: a walk over the chunks that seeks past the pixels.
 
-use std::io::Read;
-
 use flate2::bufread::ZlibDecoder;
 
 use super::contents::Unreadable;
-use super::{Contents, Damage, Source, Stop};
+use super::text::{inflate, split_at_first};
+use super::{Contents, Damage, Source, Stop, exif};
 use crate::metadata::MAX_DOCUMENT_BYTES;
 
 pub const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -16,14 +15,17 @@ const MAX_KEYWORD: usize = 80;
 pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop> {
     let mut at = SIGNATURE.len() as u64;
     let (mut has_pixels, mut has_exif) = (false, false);
+    let (mut is_animated, mut frames, mut seconds) = (false, 0_u64, 0.0);
     loop {
         let length = u32::from_be_bytes(source.array(at)?);
         let kind: [u8; 4] = source.array(at + 4)?;
         let body = at + 8;
         match &kind {
-            b"IHDR" => {
+            b"IHDR" if contents.size.is_none() => {
                 let width = u32::from_be_bytes(source.array(body)?);
                 contents.set_size(width, u32::from_be_bytes(source.array(body + 4)?))?;
+                // RGB or RGBA with 8 bits a sample, not interlaced.
+                contents.has_exact_pixels = matches!(source.array(body + 8)?, [8, 2 | 6, _, _, 0]);
             }
             // Some programs reserve a file's space first, which leaves zeros until it is written.
             [0, 0, 0, 0] => return Err(Damage::Truncated.into()),
@@ -33,16 +35,27 @@ pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop
             b"tEXt" | b"zTXt" | b"iTXt" | b"comf" => read_text(source, contents, kind, body, length as usize)?,
             b"eXIf" if !has_exif => {
                 has_exif = true;
-                contents.read_exif(source, body, length.into())?;
+                exif::read_at(source, contents, body, length.into())?;
+            }
+            b"acTL" => is_animated = true,
+            b"fcTL" => {
+                let (delay, parts) = (source.number(body + 20, 2)?, source.number(body + 22, 2)?);
+                frames += 1;
+                seconds += delay as f64 / if parts == 0 { 100.0 } else { parts as f64 };
             }
             b"IDAT" if !has_pixels => {
                 has_pixels = true;
                 // The first string of a name wins, so no later chunk could change the result.
-                if contents.has_enough() && source.ends_with(END_CHUNK)? {
+                if !is_animated && contents.has_enough() && source.ends_with(END_CHUNK)? {
                     return Ok(());
                 }
             }
-            b"IEND" if has_pixels => return source.exactly(body, 4).map(drop),
+            b"IEND" if has_pixels => {
+                if is_animated && frames > 1 {
+                    contents.set_seconds(seconds);
+                }
+                return source.exactly(body, 4).map(drop);
+            }
             b"IEND" => return Err(Damage::Malformed.into()),
             _ => {}
         }
@@ -58,9 +71,11 @@ fn read_text(
     length: usize,
 ) -> Result<(), Stop> {
     let start = source.exactly(body, length.min(MAX_KEYWORD))?;
-    let Some(name) = split_at_zero(start).and_then(|(keyword, _)| contents.wants(keyword)) else {
+    let Some((keyword, _)) = split_at_first(start, 0) else { return Ok(()) };
+    let Some(name) = contents.wants(if keyword == b"XML:com.adobe.xmp" { b"xmp" } else { keyword }) else {
         return Ok(());
     };
+    let fields = keyword.len() + 1;
     // The slack is for the keyword and the other fields before the text.
     let text = if length > MAX_DOCUMENT_BYTES + 1024 {
         Err(Unreadable::TooLarge)
@@ -70,37 +85,29 @@ fn read_text(
         hasher.update(&kind);
         hasher.update(data);
         if checksum != hasher.finalize().to_be_bytes() {
-            contents.warnings.push(format!("the `{name}` chunk has a wrong checksum"));
+            contents.warn(format!("the `{name}` chunk has a wrong checksum"));
         }
-        decode(kind, data.get(name.len() + 1..).unwrap_or_default())
+        decode(kind, &data[fields..], &mut contents.inflated_bytes)
     };
     contents.keep(name, text);
     Ok(())
 }
 
 /// The text of a chunk, given what follows its keyword.
-fn decode(kind: [u8; 4], fields: &[u8]) -> Result<Vec<u8>, Unreadable> {
+fn decode(kind: [u8; 4], fields: &[u8], inflated_bytes: &mut usize) -> Result<Vec<u8>, Unreadable> {
     let (is_compressed, data) = match (&kind, fields) {
         (b"zTXt", [_method, data @ ..]) => (true, data),
         (b"iTXt", [flag, _method, rest @ ..]) => {
-            let (_language, rest) = split_at_zero(rest).ok_or(Unreadable::Damaged)?;
-            let (_translated_keyword, data) = split_at_zero(rest).ok_or(Unreadable::Damaged)?;
+            let (_language, rest) = split_at_first(rest, 0).ok_or(Unreadable::Damaged)?;
+            let (_translated_keyword, data) = split_at_first(rest, 0).ok_or(Unreadable::Damaged)?;
             (*flag != 0, data)
         }
         (b"zTXt" | b"iTXt", _) => return Err(Unreadable::Damaged),
         _ => (false, fields),
     };
-    let mut text = Vec::new();
-    if is_compressed {
-        let mut inflater = ZlibDecoder::new(data).take(MAX_DOCUMENT_BYTES as u64 + 1);
-        inflater.read_to_end(&mut text).map_err(|_| Unreadable::Damaged)?;
-    } else {
-        text.extend_from_slice(data);
+    match data.len() {
+        _ if is_compressed => inflate(ZlibDecoder::new(data), inflated_bytes),
+        ..=MAX_DOCUMENT_BYTES => Ok(data.to_vec()),
+        _ => Err(Unreadable::TooLarge),
     }
-    if text.len() > MAX_DOCUMENT_BYTES { Err(Unreadable::TooLarge) } else { Ok(text) }
-}
-
-fn split_at_zero(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let zero = bytes.iter().position(|&byte| byte == 0)?;
-    Some((&bytes[..zero], &bytes[zero + 1..]))
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use super::contents::Unreadable;
-use super::{Damage, Stop};
+use super::{Damage, Stop, text};
 use crate::metadata::MAX_DOCUMENT_BYTES;
 
 /// A file up to this size is read whole, in one call.
@@ -14,6 +14,8 @@ const SMALL_FILE: u64 = 64 << 10;
 const FIRST_READ: usize = 32 << 10;
 /// Read beyond what is asked for, to have the next header too.
 const READ_AHEAD: usize = 1 << 10;
+/// One read of a walk that passes every byte.
+const WALK_READ: usize = 64 << 10;
 /// A buffer that one large file has grown past this is given back.
 const KEPT_BUFFER: usize = 1 << 20;
 
@@ -89,6 +91,19 @@ impl<'a> Source<'a> {
     pub(super) fn array<const N: usize>(&mut self, offset: u64) -> Result<[u8; N], Stop> {
         let bytes = self.up_to(offset, N)?;
         bytes.try_into().map_err(|_| Damage::Truncated.into())
+    }
+
+    /// The big-endian number of `width` bytes at `offset`.
+    pub(super) fn number(&mut self, offset: u64, width: usize) -> Result<u64, Stop> {
+        self.exactly(offset, width).map(text::number)
+    }
+
+    /// Reads well ahead when a walk in small steps nears the end of what has been read.
+    pub(super) fn expect_walk(&mut self, offset: u64) -> io::Result<()> {
+        if matches!(self, Self::File { window, .. } if offset + READ_AHEAD as u64 > window.end) {
+            self.up_to(offset, WALK_READ)?;
+        }
+        Ok(())
     }
 
     pub(super) fn ends_with(&mut self, tail: &[u8]) -> io::Result<bool> {
