@@ -1,11 +1,15 @@
 //! AVIF: the picture's properties, and its EXIF and XMP items.
 
 use super::boxes::{Atom, walk_file};
-use super::{Contents, Source, Stop, exif};
+use super::{Contents, Source, Stop, exif, mp4};
 
 pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop> {
     let mut has_read = false;
     walk_file(source, b"meta", |source, atom| {
+        if atom.kind == *b"moov" {
+            // An animation that loops has no end, so the time is that of its frames.
+            return mp4::read_duration(source, contents, atom, &[b"trak", b"mdia", b"mdhd"]);
+        }
         if atom.kind != *b"meta" || std::mem::replace(&mut has_read, true) {
             return Ok(());
         }

@@ -25,6 +25,8 @@ pub fn walk_file(
         let atom = match Atom::at(source, at, end) {
             // Other programs append data of their own.
             Err(Stop::Damaged(_)) if has_index && has_data && !is_essential => break,
+            // Until it is done, a writer may leave any size on the data.
+            Err(Stop::Damaged(_)) if !has_index && (has_data || kind == *b"mdat") => break,
             atom => atom?,
         };
         if atom.end > end && has_index && has_data && !is_essential {

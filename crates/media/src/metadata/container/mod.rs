@@ -11,6 +11,7 @@ mod contents;
 mod document;
 mod exif;
 mod flac;
+mod fragments;
 mod gif;
 mod id3;
 mod jpeg;

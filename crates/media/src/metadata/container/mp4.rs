@@ -2,6 +2,7 @@
 
 use super::boxes::{Atom, walk_file};
 use super::contents::MAX_NAME;
+use super::fragments::{Clock, time_in};
 use super::text::from_utf16;
 use super::{Contents, Source, Stop};
 use crate::Format;
@@ -10,8 +11,20 @@ const XMP_UUID: &[u8] = b"\xbe\x7a\xcf\xcb\x97\xa9\x42\xe8\x9c\x71\x99\x94\x91\x
 const MAX_KEYS: usize = 1024;
 
 pub fn read(source: &mut Source<'_>, contents: &mut Contents) -> Result<(), Stop> {
+    let mut clock = None;
     walk_file(source, b"moov", |source, atom| match &atom.kind {
-        b"moov" => read_movie(source, contents, atom),
+        b"moov" => {
+            read_duration(source, contents, atom, &[b"mvhd"])?;
+            read_movie(source, contents, atom)?;
+            clock = Clock::new(source, atom)?;
+            Ok(())
+        }
+        b"moof" => {
+            if let Some(clock) = &mut clock {
+                contents.set_seconds(clock.advance(source, atom)?);
+            }
+            Ok(())
+        }
         b"uuid" if source.up_to(atom.start, XMP_UUID.len())? == XMP_UUID => {
             offer(source, contents, b"xmp", atom.skip(XMP_UUID.len() as u64))
         }
@@ -23,7 +36,6 @@ fn read_movie(source: &mut Source<'_>, contents: &mut Contents, mut movie: Atom)
     let (mut has_pictures, mut has_sound) = (false, false);
     while let Some(atom) = movie.next(source)? {
         match &atom.kind {
-            b"mvhd" => read_duration(source, contents, atom)?,
             b"trak" => {
                 let Some(handler) = atom.find(source, &[b"mdia", b"hdlr"])? else { continue };
                 match &source.array(handler.start + 8)? {
@@ -45,12 +57,15 @@ fn read_movie(source: &mut Source<'_>, contents: &mut Contents, mut movie: Atom)
     Ok(())
 }
 
-fn read_duration(source: &mut Source<'_>, contents: &mut Contents, mut header: Atom) -> Result<(), Stop> {
-    let width = if header.take_version(source)? == 1 { 8 } else { 4 };
-    let mut fields = header.skip(2 * width);
-    let (ticks_a_second, ticks) = (fields.take(source, 4)?, fields.take(source, width)?);
-    // All ones stand for an unknown time.
-    if ticks != u64::from(u32::MAX) {
+/// Takes the time from the header at `path`.
+pub fn read_duration(
+    source: &mut Source<'_>,
+    contents: &mut Contents,
+    movie: Atom,
+    path: &[&[u8; 4]],
+) -> Result<(), Stop> {
+    if let Some(header) = movie.find(source, path)? {
+        let (ticks, ticks_a_second) = time_in(source, header)?;
         contents.set_seconds(ticks as f64 / ticks_a_second as f64);
     }
     Ok(())

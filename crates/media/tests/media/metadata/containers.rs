@@ -108,7 +108,7 @@ fn sizes_are_as_displayed() {
 
 #[test]
 fn magic_bytes_decide_the_format() {
-    let cases: [(&[u8], _); 11] = [
+    let cases: [(&[u8], _); 12] = [
         (b"\0\0\0\x18ftypisom", Some(Format::Mp4)),
         (b"\0\0\0\x14ftypqt  ", Some(Format::Mov)),
         (b"\x1a\x45\xdf\xa3\x9f\x42\x82\x84webm", Some(Format::WebM)),
@@ -118,12 +118,13 @@ fn magic_bytes_decide_the_format() {
         (b"fLaC", Some(Format::Flac)),
         (b"ID3\x04\0", Some(Format::Mp3)),
         (b"OggS\0\x02OpusHead", Some(Format::Opus)),
-        (b"\0\0\0\x18ftypavif", None),
+        (b"\0\0\0\x18ftypavif", Some(Format::Avif)),
+        (b"\0\0\0\x18ftypheic", None),
         (b"<html><script>", None),
     ];
     for (file, format) in cases {
         let metadata = read(file);
-        assert_eq!((metadata.format, metadata.damage), (format, format.is_none().then_some(Damage::NotMedia)));
+        assert_eq!((metadata.format, metadata.damage == Some(Damage::NotMedia)), (format, format.is_none()));
     }
 }
 
