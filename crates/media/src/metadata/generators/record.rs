@@ -128,5 +128,9 @@ fn loras(json: Json<'_>) -> Vec<Lora> {
             None => Some(lora(&first?, second.as_deref())),
         }
     };
-    json.string().map_or_else(|| json.items().filter_map(entry).collect(), |text| tagged(&text))
+    match json.string() {
+        // Early versions of RuinedFooocus write `<name:strength>`.
+        Some(tags) => tagged(&tags.replace("<lora:", "<").replace('<', "<lora:")),
+        None => json.items().filter_map(entry).collect(),
+    }
 }

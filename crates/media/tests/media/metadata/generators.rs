@@ -57,6 +57,12 @@ fn a_json_dialect_is_chosen_by_its_keys_under_any_name() {
             "ink 0.5",
         ),
         (
+            json!({"Prompt": "a fox", "Negative": "blurry", "seed": 7, "loras": "Loras:<ink:0.5>,<None:1>",
+                "software": "RuinedFooocus"}),
+            "fooocus | 7 | - | - | - | - | -",
+            "ink 0.5",
+        ),
+        (
             json!({"prompt": "a fox", "negative_prompt": "blurry", "seed": 0, "use_stable_diffusion_model": "base",
                 "use_lora_model": ["ink"], "lora_alpha": [0.5]}),
             "easydiffusion | 0 | - | - | - | - | base",
