@@ -7,7 +7,7 @@ use super::node::{Mode, Node, Output, Source, at, list, spelling, word};
 use super::{Budget, Error};
 use crate::metadata::json::Json;
 
-const MAX_NODES: usize = 100_000;
+const MAX_NODES: usize = 50_000;
 const MAX_NESTING: usize = 32;
 
 /// The id that stands for a subgraph's own inputs.
@@ -93,7 +93,7 @@ impl<'a> Canvas<'a> {
         }
         // Naming compares each widget with each input.
         let inputs = list(json, "inputs").count();
-        self.budget.spend(inputs * (inputs + list(json, "widgets_values").count()) / 8)?;
+        self.budget.spend(inputs.saturating_mul(inputs + list(json, "widgets_values").count()) / 8)?;
         self.budget.spend_bytes(id.len())?;
         self.nodes.push(Node::read(json, id));
         Ok(self.nodes.len() - 1)

@@ -21,7 +21,13 @@ impl<'a> Canvas<'a> {
         let members = &mut self.nodes[start..];
 
         let mut hidden = HashSet::new();
-        for [origin, slot, target, target_slot] in list(definition, "links").filter_map(numbers) {
+        for link in list(definition, "links") {
+            let Some([origin, slot, target, target_slot]) = numbers(link) else { continue };
+            // The input of a reroute is called after the type that it carries.
+            let reroute = members.get_mut(origin).filter(|node| node.class == "Reroute");
+            if let Some(input) = reroute.and_then(|node| node.inputs.first_mut()) {
+                input.name = link.items().nth(5).map_or("", spelling);
+            }
             let is_inside = origin < members.len();
             if let Some(socket) = members.get_mut(target).and_then(|node| node.inputs.get_mut(target_slot))
                 && is_inside
@@ -96,11 +102,9 @@ fn take_wires<'a>(
     option: impl Fn(usize, &str, &str) -> Option<&'a str>,
 ) {
     for (index, member) in members.iter_mut().enumerate() {
-        let is_reroute = member.class == "Reroute";
         let open = member.inputs.iter_mut().filter(|input| input.source.is_open());
         for input in open.filter(|input| option(index, input.name, "visible") != Some("false")) {
-            let own = if is_reroute { member.outputs.first().copied().unwrap_or_default() } else { input.name };
-            let names = [option(index, own, "name").unwrap_or(own), word(input.json, "label")];
+            let names = [option(index, input.name, "name").unwrap_or(input.name), word(input.json, "label")];
             let is_called = |socket: &Socket<'a>| {
                 let mut rests = names.iter().filter(|name| !name.is_empty()).map(|name| socket.name.strip_suffix(name));
                 rests.any(|rest| rest.is_some_and(|title| title.is_empty() || title.ends_with(' ')))

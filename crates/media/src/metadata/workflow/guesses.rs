@@ -21,9 +21,22 @@ pub fn names<'a>(node: &Node<'a>, values: &[Json<'a>]) -> Names<'a> {
     let mut guess = Guess { node, values, names: vec![None; values.len()] };
     guess.sampling();
     guess.files();
-    guess.lists();
     guess.lone_value();
     guess.names
+}
+
+/// Names the entries of rgthree's Power Lora Loader and the lists of LoRA Manager, which have no fixed place.
+pub fn name_lists<'a>(values: &[Json<'a>], names: &mut Names<'a>) {
+    for (place, _) in values.iter().enumerate().filter(|(_, value)| value.get("lora").is_some()) {
+        names[place] = Some(format!("lora_{place}").into());
+    }
+    for (key, name) in [("name", "loras"), ("text", "toggle_trigger_words")] {
+        let is_entry = |item: Json<'a>| item.get("active").and(item.get(key)).is_some();
+        // An earlier one was left behind by an older version of the node.
+        if let Some(place) = values.iter().rposition(|value| value.items().next().is_some_and(is_entry)) {
+            names[place] = Some(name.into());
+        }
+    }
 }
 
 /// Marks what is still not known about a node after guessing.
@@ -79,9 +92,10 @@ impl<'a> Guess<'_, 'a> {
         self.name(seed, if has_noise_seed { "noise_seed" } else { "seed" });
         let sampler = self.only(|_, value| is_sampler_name(value.raw()));
         self.name(sampler, "sampler_name");
-        // Words such as "normal" mean a scheduler only beside a sampler, or where sigmas come out.
+        // Words such as "normal" mean a scheduler only beside a sampler, or first on a node that gives sigmas.
         let scheduler = self.only(|_, value| SCHEDULERS.contains(&value.raw()));
-        self.name(scheduler.filter(|_| sampler.is_some() || self.node.gives("SIGMAS")), "scheduler");
+        let is_meant = |place: &usize| sampler.is_some() || (*place == 0 && self.node.gives("SIGMAS"));
+        self.name(scheduler.filter(is_meant), "scheduler");
 
         // The order of the core sampler, which most others copy: exactly two numbers before the name.
         let Some(steps) = sampler.and_then(|sampler| sampler.checked_sub(2)) else { return };
@@ -109,20 +123,6 @@ impl<'a> Guess<'_, 'a> {
         {
             // A loader of several files names the model first.
             self.name(file.or(self.values.first().filter(|value| is_file(**value)).map(|_| 0)), "model_name");
-        }
-    }
-
-    /// The entries of rgthree's Power Lora Loader, and the lists of LoRA Manager.
-    fn lists(&mut self) {
-        for (place, value) in self.values.iter().enumerate() {
-            let lists = |key| value.items().next().is_some_and(|item| item.get("active").and(item.get(key)).is_some());
-            if value.get("lora").is_some() {
-                self.names[place] = Some(format!("lora_{place}").into());
-            } else if lists("name") {
-                self.name(Some(place), "loras");
-            } else if lists("text") {
-                self.name(Some(place), "toggle_trigger_words");
-            }
         }
     }
 

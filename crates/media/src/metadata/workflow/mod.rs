@@ -14,6 +14,7 @@ mod group_nodes;
 mod guesses;
 mod layouts;
 mod node;
+mod senders;
 mod subgraphs;
 mod variables;
 mod widgets;

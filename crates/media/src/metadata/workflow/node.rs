@@ -84,7 +84,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn values(&self) -> impl Iterator<Item = Json<'a>> + use<'a> {
-        list(self.json, "widgets_values")
+        list(self.json, "widgets_values").map(choice)
     }
 
     pub fn takes(&self, kind: &str) -> bool {
@@ -108,13 +108,18 @@ impl Source<'_> {
         matches!(self, Self::Open)
     }
 
-    /// The output on which all of these agree, or else `Unknown`.
+    /// The output that both are, or else `Unknown`.
     pub fn agreed(self, other: Self) -> Self {
         match (self, other) {
             (Self::Output(one), Self::Output(other)) if one == other => self,
             _ => Self::Unknown,
         }
     }
+}
+
+/// A widget's value. The loaders of pythongosssss keep a picture beside theirs.
+fn choice(value: Json<'_>) -> Json<'_> {
+    value.get("content").unwrap_or(value)
 }
 
 /// The value at the end of a path of keys, unless it is null.

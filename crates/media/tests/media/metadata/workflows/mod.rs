@@ -1,0 +1,8 @@
+//! Files that hold only the editor's workflow.
+
+mod editor;
+mod nesting;
+mod properties;
+mod samples;
+mod widgets;
+mod wiring;
