@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::metadata::comfy::finite;
+use crate::metadata::comfy::{finite, whole_number};
 use crate::metadata::{
     Evidence, Generation, Lora, MAX_PROMPT_BYTES, Origin, Pass, PromptText, Seed, SettingsEvidence, Status,
 };
@@ -104,8 +104,8 @@ impl Fields {
             class: class.to_owned(),
             positive: self.positive.prompt("positive", warnings),
             negative: self.negative.prompt("negative", warnings),
-            seed: self.seed.checked(&mut evidence.seed, |text| whole(text).map(Seed)),
-            steps: self.steps.checked(&mut evidence.steps, |text| whole(text)?.try_into().ok()),
+            seed: self.seed.checked(&mut evidence.seed, |text| whole_number(text).map(Seed)),
+            steps: self.steps.checked(&mut evidence.steps, |text| whole_number(text)?.try_into().ok()),
             cfg: self.cfg.checked(&mut evidence.cfg, finite),
             sampler: self.sampler.checked(&mut evidence.sampler, name),
             scheduler: self.scheduler.checked(&mut evidence.scheduler, name),
@@ -174,11 +174,6 @@ pub fn lora(name: &str, strength: Option<&str>) -> Lora {
 fn found(is_usable: bool) -> Evidence {
     let status = if is_usable { Status::Resolved } else { Status::Unresolved };
     Evidence { status, source: is_usable.then_some(Origin::Parameters) }
-}
-
-/// Python writes some whole numbers as `20.0`. A seed of -1, which stands for any, is not one.
-fn whole(text: &str) -> Option<u64> {
-    text.strip_suffix(".0").unwrap_or(text).parse().ok()
 }
 
 fn is_name(text: &str) -> bool {

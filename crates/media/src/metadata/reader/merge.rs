@@ -43,16 +43,13 @@ pub fn fill(traced: &mut Generation, written: Generation, graph: &[u8]) {
 
     let evidence = &mut traced.evidence;
     // Zero is the default of a seed that was not wired.
-    take(&mut traced.seed, &mut evidence.seed, written.seed.filter(|seed| *seed != Seed(0)));
-    take(&mut traced.steps, &mut evidence.steps, written.steps);
-    take(&mut traced.sampler, &mut evidence.sampler, written.sampler);
-    take(&mut traced.model, &mut evidence.model, written.model);
-    if is_open(evidence.cfg.status) {
-        take(&mut traced.cfg, &mut evidence.cfg, written.cfg);
-    }
-    if is_open(evidence.scheduler.status) {
-        take(&mut traced.scheduler, &mut evidence.scheduler, written.scheduler);
-    }
+    let seed = written.seed.filter(|seed| *seed != Seed(0));
+    take(&mut traced.seed, &mut evidence.seed, seed, is_open);
+    take(&mut traced.steps, &mut evidence.steps, written.steps, is_open);
+    take(&mut traced.cfg, &mut evidence.cfg, written.cfg, is_open);
+    take(&mut traced.sampler, &mut evidence.sampler, written.sampler, is_open);
+    take(&mut traced.scheduler, &mut evidence.scheduler, written.scheduler, is_open);
+    take(&mut traced.model, &mut evidence.model, written.model, is_open);
     if is_open(evidence.loras.status) && traced.loras.is_empty() && !written.loras.is_empty() {
         (traced.loras, evidence.loras) = (written.loras, WRITTEN);
     }
@@ -100,8 +97,8 @@ fn settle(traced: &mut Generation, written: &Generation) {
     }
 }
 
-fn take<T>(value: &mut Option<T>, evidence: &mut Evidence, written: Option<T>) {
-    if value.is_none() && written.is_some() && evidence.status != Status::Ambiguous {
+fn take<T>(value: &mut Option<T>, evidence: &mut Evidence, written: Option<T>, is_open: impl Fn(Status) -> bool) {
+    if written.is_some() && is_open(evidence.status) {
         (*value, *evidence) = (written, WRITTEN);
     }
 }

@@ -63,6 +63,14 @@ fn the_parameters_give_a_setting_unless_they_contradict_the_graph() {
 }
 
 #[test]
+fn the_parameters_add_no_negative_or_cfg_to_a_sampler_that_has_none() {
+    let mut graph = Graph::basic();
+    graph.0["sampler"]["inputs"].as_object_mut().unwrap().retain(|name, _| name != "negative" && name != "cfg");
+    let generation = with_parameters(&graph, &written("a red fox", 7));
+    assert_eq!((texts(&generation), generation.cfg), ([Some("a red fox"), None], None));
+}
+
+#[test]
 fn parameters_that_equal_one_rival_settle_the_matter() {
     let graph = Graph::basic().encoder("owl", "an owl").sampler("other", "owl", "empty", 9).saver("b", "other", "b");
     let generation = with_parameters(&graph, &written("an owl", 9));
