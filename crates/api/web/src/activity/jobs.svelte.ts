@@ -12,7 +12,7 @@ class Jobs {
   /** Summaries that have arrived since the listing was asked for, and so are at least as new. */
   #updates = $state.raw<Record<number, Job>>({});
   /** The job that the user last started, whose ending they are told of. */
-  #awaited: number | undefined;
+  #awaited: { id: number; onEnd: (job: Job) => void } | undefined;
 
   readonly list = $derived.by(() => {
     const listed = this.#listing.value?.filter(({ id }) => !this.#updates[id]) ?? [];
@@ -34,12 +34,14 @@ class Jobs {
   update(job: Job) {
     const kept = Object.entries(this.#updates).slice(-KEPT);
     this.#updates = { ...Object.fromEntries(kept), [job.id]: job };
-    if (job.id === this.#awaited && !isActive(job)) toast.show(job.status_line);
+    if (job.id !== this.#awaited?.id || isActive(job)) return;
+    this.#awaited.onEnd(job);
+    this.#awaited = undefined;
   }
 
   /** Adds a job from the answer that started it, unless its events have overtaken that. */
-  announce(job: Job) {
-    this.#awaited = job.id;
+  announce(job: Job, onEnd = (ended: Job) => toast.show(ended.status_line)) {
+    this.#awaited = { id: job.id, onEnd };
     this.update(this.list.find(({ id }) => id === job.id) ?? job);
   }
 

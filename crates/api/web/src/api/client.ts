@@ -7,6 +7,13 @@ export type ImageItem = Schemas['ImageItem'];
 export type ImageDetail = Schemas['ImageDetail'];
 export type Prompt = ImageDetail['positive'];
 export type Pass = ImageDetail['passes'][number];
+export type Generation = Schemas['Generation'];
+export type Origin = Schemas['Origin'];
+export type Inspection = Schemas['Inspection'];
+export type GraphNode = Inspection['nodes'][number];
+export type InspectedFile = Schemas['InspectedFile'];
+export type ReviewItem = Schemas['ReviewItem'];
+export type Decision = Schemas['Decision'];
 export type Source = Schemas['Source'];
 export type Folder = Schemas['Folder'];
 export type Job = Schemas['JobSummary'];
@@ -19,13 +26,25 @@ export function serverUrl(path: string): string {
 
 export const api = createClient<paths>({ baseUrl: serverUrl('/') });
 
+/** A refusal by the server, with its stable code. */
+export class ApiError extends Error {
+  readonly code: string;
+
+  constructor(message: string, code = '') {
+    super(message);
+    this.code = code;
+  }
+}
+
 /** The body of a successful answer. Any failure throws an error whose message can be shown. */
 export async function body<T>(
-  request: Promise<{ data?: T; error?: { message?: string }; response: Response }>,
+  request: Promise<{ data?: T; error?: { code?: string; message?: string }; response: Response }>,
 ): Promise<T> {
   const { data, error, response } = await request.catch((cause: unknown) => {
     throw new Error('The server cannot be reached.', { cause });
   });
-  if (!response.ok) throw new Error(error?.message ?? `The server answered ${response.status}.`);
+  if (!response.ok) {
+    throw new ApiError(error?.message ?? `The server answered ${response.status}.`, error?.code);
+  }
   return data as T;
 }

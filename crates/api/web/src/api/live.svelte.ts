@@ -7,7 +7,7 @@ class Live {
   lost = $state(false);
   /** Counts the connections made, so that whatever failed before one can try again. */
   connections = $state(0);
-  /** Counts the notices that the library has changed. */
+  /** Counts the notices that the library has changed, from the server or a command of this page. */
   changes = $state(0);
 
   #stream: EventSource | undefined;

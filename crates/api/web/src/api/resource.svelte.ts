@@ -5,6 +5,12 @@ export class Resource<T> {
 
   #request: AbortController | undefined;
 
+  /** Forgets the value, and cancels its load. */
+  clear() {
+    this.#request?.abort();
+    this.value = this.error = undefined;
+  }
+
   /** Runs `fetch`, cancelling the load before it. */
   async load(fetch: (signal: AbortSignal) => Promise<T>): Promise<void> {
     this.#request?.abort();

@@ -1,11 +1,18 @@
 <script lang="ts">
   import { serverUrl, type ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
+  import ClipBadge from './ClipBadge.svelte';
   import { dropRequest } from './drop-request';
   import { loadPreview } from './load-preview';
   import Placeholder from './Placeholder.svelte';
 
-  const { item }: { item: ImageCard } = $props();
+  interface Props {
+    item: ImageCard;
+    /** Shows all of the picture instead of filling the tile. */
+    whole?: boolean;
+  }
+
+  const { item, whole = false }: Props = $props();
 
   const url = $derived(item.preview_url && serverUrl(item.preview_url));
   // A preview that failed is asked for again after a reconnection, or once the file has grown.
@@ -19,7 +26,7 @@
     <img
       alt=""
       decoding="async"
-      class={{ loaded }}
+      class={{ loaded, whole }}
       onload={() => (loaded = true)}
       onerror={() => (failed = attempt)}
       draggable="false"
@@ -29,6 +36,7 @@
   {:else}
     <Placeholder {item} />
   {/if}
+  {#if item.kind !== 'picture'}<ClipBadge kind={item.kind} duration={item.duration_ms} />{/if}
 </div>
 
 <style>
@@ -52,6 +60,10 @@
     object-fit: cover;
     opacity: 0;
     transition: opacity 0.12s;
+  }
+
+  .whole {
+    object-fit: contain;
   }
 
   .loaded {

@@ -124,7 +124,6 @@
         gallery?.reveal(index);
       }}
       onneed={(count) => feed.reach(count)}
-      onsearch={(q) => navigation.filter({ q, source: undefined, folder: '' })}
       onclose={() => navigation.closeImage()}
     />
   {/key}

@@ -18,6 +18,11 @@ class Navigation {
     router.push(this.hash({ image: undefined, ...change }));
   }
 
+  /** Searches all folders, from any page. */
+  search(q: string) {
+    this.filter({ q, source: undefined, folder: '' });
+  }
+
   /** Like `filter`, but as a correction of the present history entry. */
   refine(change: Partial<View>) {
     router.replace(this.hash(change), {});

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fieldQuery, parseView, viewHash, type View } from './view';
+import { fieldQuery, parseView, promptQuery, viewHash, type View } from './view';
 
 test('any view survives the address', () => {
   const text = fc.string({ unit: 'grapheme' });
@@ -30,6 +30,13 @@ test.each([
   ['seed', '18446744073709551615', 'seed:18446744073709551615'],
   ['model', 'sd xl/base (v2).ckpt', 'model:"sd xl/base (v2).ckpt"'],
   ['lora', 'a "very long name" b', 'lora:"very long name"'],
+  ['node', 'Say “hello there”', 'node:"hello there"'],
 ])('a search for the %s %s is one term', (field, value, query) => {
   expect(fieldQuery(field, value)).toBe(query);
+});
+
+test('a prompt is searched for in the parts that can be quoted', () => {
+  expect(promptQuery('positive', 'a sign, "OPEN"\n-dusk')).toBe('"a sign," "OPEN" "-dusk"');
+  expect(promptQuery('negative', 'low quality\r\ntext')).toBe('neg:"low quality" neg:"text"');
+  expect(promptQuery('positive', '狐'.repeat(5000))).toHaveLength(502);
 });

@@ -50,8 +50,19 @@ export function viewHash(view: View): string {
   return `#/images${params.size ? '?' : ''}${params}`;
 }
 
+/** The search language has no escape for these, and a search field drops line ends. */
+const UNQUOTABLE = /["“”„\r\n]/;
+
+/** The search for a prompt: its exact text in quotable parts, as far as a query may be long. */
+export function promptQuery(side: 'positive' | 'negative', text: string): string {
+  const start = /^.{0,500}(?!\p{M})/su.exec(text.trim())?.[0] ?? '';
+  const parts = start.split(UNQUOTABLE).map((part) => part.trim());
+  const field = side === 'negative' ? 'neg:' : '';
+  return parts.flatMap((part) => (part ? `${field}"${part}"` : [])).join(' ');
+}
+
 /** The search for a value of a field. A value cannot hold a quote, so its longest part stands in. */
 export function fieldQuery(field: string, value: string): string {
-  const part = value.split('"').reduce((a, b) => (b.length > a.length ? b : a));
+  const part = value.split(UNQUOTABLE).reduce((a, b) => (b.length > a.length ? b : a));
   return /^[\w.-]+$/.test(part) ? `${field}:${part}` : `${field}:"${part}"`;
 }

@@ -1,16 +1,16 @@
 <script lang="ts">
   import Compass from '@lucide/svelte/icons/compass';
-  import Unplug from '@lucide/svelte/icons/unplug';
   import { onMount } from 'svelte';
   import { jobs } from '../activity/jobs.svelte';
   import { live } from '../api/live.svelte';
   import { watch } from '../api/watch.svelte';
+  import { review } from '../review/review.svelte';
   import AddSourceDialog from '../sources/AddSourceDialog.svelte';
   import { sources } from '../sources/sources.svelte';
   import Modal from '../ui/Modal.svelte';
   import Notice from '../ui/Notice.svelte';
-  import { toast } from '../ui/toast.svelte';
   import { frame } from './frame.svelte';
+  import Messages from './Messages.svelte';
   import { PAGES } from './pages';
   import { router } from './router.svelte';
   import Sidebar from './Sidebar.svelte';
@@ -19,6 +19,7 @@
 
   onMount(() => live.follow((job) => jobs.update(job)));
   watch(() => live.changes, sources.reload);
+  watch(() => live.changes, review.reload);
   watch(() => live.connections, jobs.reload);
 
   $effect(() => {
@@ -46,12 +47,7 @@
       </Notice>
     {/if}
 
-    <div class="messages" role="status">
-      {#if live.lost}
-        <p class="floating lost"><Unplug /> Lost contact with the server. Reconnecting…</p>
-      {/if}
-      {#if toast.message}<p class="floating">{toast.message}</p>{/if}
-    </div>
+    <Messages />
   </main>
 </div>
 
@@ -75,26 +71,5 @@
     flex: 1;
     flex-direction: column;
     min-width: 0;
-  }
-
-  .messages {
-    position: absolute;
-    inset: auto 12px 16px;
-    display: grid;
-    justify-items: center;
-    gap: 8px;
-    pointer-events: none;
-  }
-
-  p {
-    display: flex;
-    align-items: center;
-    gap: 8px;
-    padding: 9px 14px;
-    overflow-wrap: anywhere;
-  }
-
-  .lost {
-    color: var(--caution);
   }
 </style>

@@ -31,7 +31,7 @@
 
   <nav aria-label="Pages">
     {#each PAGES as page (page.id)}
-      {const count = $derived(page.count())}
+      {const count = $derived(page.count?.())}
       <a
         href="#/{page.id}"
         aria-current={page.id === router.page ? 'page' : undefined}

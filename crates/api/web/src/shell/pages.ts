@@ -1,9 +1,14 @@
 import Activity from '@lucide/svelte/icons/activity';
+import FileSearch from '@lucide/svelte/icons/file-search';
 import Images from '@lucide/svelte/icons/images';
+import ListChecks from '@lucide/svelte/icons/list-checks';
 import type { Component } from 'svelte';
 import ActivityPage from '../activity/ActivityPage.svelte';
 import { jobs } from '../activity/jobs.svelte';
 import ImagesPage from '../images/ImagesPage.svelte';
+import InspectPage from '../inspect/InspectPage.svelte';
+import { review } from '../review/review.svelte';
+import ReviewPage from '../review/ReviewPage.svelte';
 import { sources } from '../sources/sources.svelte';
 
 export interface Page {
@@ -13,12 +18,20 @@ export interface Page {
   icon: Component;
   view: Component;
   /** The number beside the page in the sidebar; zero shows none. */
-  count: () => number;
+  count?: () => number;
 }
 
 /** Every page of the workspace, in the sidebar's order. */
 export const PAGES: Page[] = [
   { id: 'images', title: 'Images', icon: Images, view: ImagesPage, count: () => sources.images },
+  {
+    id: 'review',
+    title: 'Needs review',
+    icon: ListChecks,
+    view: ReviewPage,
+    count: () => review.pending,
+  },
+  { id: 'inspect', title: 'Inspect a file', icon: FileSearch, view: InspectPage },
   {
     id: 'activity',
     title: 'Activity',

@@ -3,7 +3,14 @@
   import Copy from '@lucide/svelte/icons/copy';
   import X from '@lucide/svelte/icons/x';
 
-  const { text, what, compact }: { text: string; what: string; compact?: boolean } = $props();
+  interface Props {
+    text: string;
+    what: string;
+    label?: string;
+    compact?: boolean;
+  }
+
+  const { text, what, label = 'Copy', compact }: Props = $props();
 
   const ICONS = { Copy, Copied: Check, Failed: X };
   let outcome = $state<keyof typeof ICONS>('Copy');
@@ -27,7 +34,7 @@
 
 <button class="icon-button {outcome}" aria-label="Copy {what}" title="Copy {what}" onclick={copy}>
   <Icon />
-  <span class={{ compact }} aria-live="polite">{outcome}</span>
+  <span class={{ compact }} aria-live="polite">{outcome === 'Copy' ? label : outcome}</span>
 </button>
 
 <style>

@@ -22,6 +22,15 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 
+/** A clip's length as a player shows it, such as 1:05. None is shown as zero. */
+export function formatLength(ms: number, decimals = 0): string {
+  const scale = 10 ** decimals;
+  const total = Math.max(Math.round((ms / 1000) * scale), 1) / scale;
+  const [hours, minutes] = [Math.floor(total / 3600), Math.floor(total / 60) % 60];
+  const seconds = (total % 60).toFixed(decimals).replace(/^\d\b/, '0$&');
+  return `${hours ? `${hours}:${String(minutes).padStart(2, '0')}` : minutes}:${seconds}`;
+}
+
 export function formatDimensions(size: { width?: number | null; height?: number | null }) {
   return size.width && size.height ? `${size.width} × ${size.height}` : undefined;
 }
@@ -29,6 +38,11 @@ export function formatDimensions(size: { width?: number | null; height?: number 
 /** The last part of a path inside a source. */
 export function fileName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The name under which a file's workflow or graph is downloaded. */
+export function documentName(path: string, document: 'workflow' | 'graph'): string {
+  return `${fileName(path).replace(/\.[^.]*$/, '')}.${document}.json`;
 }
 
 /** All but the last part of a path inside a source. */

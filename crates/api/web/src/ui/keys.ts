@@ -6,6 +6,15 @@ export function runKey(event: KeyboardEvent, actions: Record<string, (() => unkn
   action();
 }
 
+/** Like `runKey`, for keys that hold for a whole page: they give way to a text field. */
+export function runPageKey(...[event, actions]: Parameters<typeof runKey>) {
+  if (!isTyping(event)) runKey(event, actions);
+}
+
+export function isTyping({ target }: Event): boolean {
+  return target instanceof HTMLInputElement && target.type !== 'checkbox';
+}
+
 /** Whether a click on a link asks for something other than following it in this tab. */
 export function opensElsewhere(event: MouseEvent): boolean {
   return event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;

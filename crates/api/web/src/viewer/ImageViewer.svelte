@@ -2,27 +2,28 @@
 <script lang="ts">
   import { api, body, type ImageDetail, type ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
+  import { paced } from '../api/pace';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
   import type { FeedState } from '../gallery/feed';
+  import ImageInspector from '../inspector/ImageInspector.svelte';
   import Failure from '../ui/Failure.svelte';
   import Loading from '../ui/Loading.svelte';
   import Modal from '../ui/Modal.svelte';
-  import Inspector from './Inspector.svelte';
   import Viewer from './Viewer.svelte';
 
   interface Props {
     id: number;
-    list: FeedState<ImageCard>;
-    onstep: (item: ImageCard, index: number) => void;
-    onneed: (count: number) => void;
-    onsearch: (query: string) => void;
+    list?: Pick<FeedState<ImageCard>, 'items' | 'total'>;
+    onstep?: (item: ImageCard, index: number) => void;
+    onneed?: (count: number) => void;
     onclose: () => void;
   }
 
-  const { id, list, onstep, onneed, onsearch, onclose }: Props = $props();
+  const { id, list = { items: [], total: 0 }, onstep, onneed, onclose }: Props = $props();
 
   const LOOK_AHEAD = 20;
+  const REFRESH_REST_MS = 400;
 
   const detail = new Resource<ImageDetail>();
   const load = () =>
@@ -33,9 +34,14 @@
   const current = $derived(detail.value?.id === id ? detail.value : undefined);
 
   watch(() => `${id} ${live.connections}`, load);
+  // A decision, made here or elsewhere, changes the details.
+  watch(
+    () => live.changes,
+    paced(REFRESH_REST_MS, () => current && load()),
+  );
   watch(
     () => index,
-    () => index >= 0 && onneed(index + LOOK_AHEAD),
+    () => index >= 0 && onneed?.(index + LOOK_AHEAD),
   );
 </script>
 
@@ -44,7 +50,7 @@
     <Failure what="The details" error={detail.error} retry={load} />
   {:else if detail.value}
     <!-- The last image's details stay until the next arrive, but cannot be copied by mistake. -->
-    <div inert={!current}><Inspector image={detail.value} {onsearch} /></div>
+    <div inert={!current}><ImageInspector image={detail.value} /></div>
   {:else}
     <Loading />
   {/if}
@@ -61,7 +67,7 @@
     <div class="waiting">
       {#if detail.error}
         <Failure what="This image" error={detail.error} retry={load}>
-          <button class="button primary" onclick={onclose}>Back to the images</button>
+          <button class="button primary" onclick={onclose}>Go back</button>
         </Failure>
       {:else}
         <Loading />

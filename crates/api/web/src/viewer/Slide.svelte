@@ -1,11 +1,10 @@
 <script lang="ts">
-  import AudioLines from '@lucide/svelte/icons/audio-lines';
   import ImageOff from '@lucide/svelte/icons/image-off';
-  import VideoOff from '@lucide/svelte/icons/video-off';
   import { serverUrl, type ImageCard } from '../api/client';
   import { dropRequest } from '../gallery/drop-request';
   import { fileName } from '../ui/format';
   import Notice from '../ui/Notice.svelte';
+  import Player from './Player.svelte';
   import type { Stage } from './stage.svelte';
 
   interface Props {
@@ -44,11 +43,11 @@
   const onerror = () => (original = 'failed');
 </script>
 
-{#if nothing || (original === 'failed' && item.kind !== 'picture')}
+{#if nothing}
   <div class="centre">
     <Notice
-      icon={item.kind === 'picture' ? ImageOff : VideoOff}
-      title="This file cannot be {item.kind === 'picture' ? 'shown' : 'played'}"
+      icon={ImageOff}
+      title="This file cannot be shown"
       text="It is damaged or out of reach, or this browser does not know its format."
     />
   </div>
@@ -72,22 +71,14 @@
   </div>
 {:else if active}
   <div class="centre">
-    {#if item.kind === 'video'}
-      <video
-        {src}
-        aria-label={name}
-        controls
-        autoplay
-        muted
-        playsinline
-        {onerror}
-        {@attach dropRequest}
-      ></video>
-    {:else}
-      <Notice icon={AudioLines} title={name}>
-        <audio {src} aria-label={name} controls {onerror} {@attach dropRequest}></audio>
-      </Notice>
-    {/if}
+    <Player
+      kind={item.kind}
+      {src}
+      {name}
+      poster={preview ? serverUrl(preview) : undefined}
+      once={stage.slideshow}
+      downloadable
+    />
   </div>
 {/if}
 
@@ -125,15 +116,5 @@
     justify-content: center;
     height: 100%;
     padding: 50px 0 56px;
-  }
-
-  video {
-    min-width: min(480px, 100%);
-    max-width: 100%;
-    max-height: 100%;
-  }
-
-  audio {
-    width: 100%;
   }
 </style>

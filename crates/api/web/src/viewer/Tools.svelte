@@ -9,25 +9,38 @@
   import RotateCw from '@lucide/svelte/icons/rotate-cw';
   import ZoomIn from '@lucide/svelte/icons/zoom-in';
   import ZoomOut from '@lucide/svelte/icons/zoom-out';
+  import { on } from 'svelte/events';
+  import type { ImageCard } from '../api/client';
   import IconButton from '../ui/IconButton.svelte';
-  import { runKey } from '../ui/keys';
+  import { runPageKey } from '../ui/keys';
+  import ClipTools from './ClipTools.svelte';
   import type { Stage } from './stage.svelte';
 
-  const { stage, root, hasNext }: { stage: Stage; root?: HTMLElement; hasNext: boolean } = $props();
+  interface Props {
+    stage: Stage;
+    root?: HTMLElement;
+    hasNext: boolean;
+    kind?: ImageCard['kind'];
+  }
+
+  const { stage, root, hasNext, kind = 'picture' }: Props = $props();
 
   const SLIDE_MS = 4000;
   const ZOOM_STEP = 1.5;
-  let playing = $state(false);
   let fullscreenElement = $state<Element | null>(null);
 
-  // Each slide gets its full time, and a player is heard out. The show starts over at the end.
+  const player = () => root?.querySelector<HTMLMediaElement>('video, audio');
+
+  // Each slide gets its full time, and a clip is heard out. The show starts over at the end.
   $effect(() => {
-    if (!playing) return;
+    if (!stage.slideshow || !root) return;
     const next = hasNext ? stage.index + 1 : 0;
-    const timer = setInterval(() => {
-      if (root?.querySelector<HTMLMediaElement>('video, audio')?.paused !== false) stage.goTo(next);
-    }, SLIDE_MS);
-    return () => clearInterval(timer);
+    const timer = setInterval(() => player()?.paused !== false && stage.goTo(next), SLIDE_MS);
+    const stopListening = on(root, 'ended', () => stage.goTo(next), { capture: true });
+    return () => {
+      clearInterval(timer);
+      stopListening();
+    };
   });
 
   function toggleFullscreen() {
@@ -43,12 +56,12 @@
     r: () => stage.rotate(),
     h: () => stage.flip('horizontal'),
     v: () => stage.flip('vertical'),
-    s: () => (playing = !playing),
+    s: () => (stage.slideshow = !stage.slideshow),
     f: toggleFullscreen,
   };
 </script>
 
-<svelte:window onkeydown={(event) => runKey(event, keys)} />
+<svelte:window onkeydown={(event) => runPageKey(event, keys)} />
 <svelte:document bind:fullscreenElement />
 
 {#snippet tool(icon: typeof Play, label: string, key: keyof typeof keys, disabled = !stage.zoom)}
@@ -56,22 +69,31 @@
 {/snippet}
 
 <div class="tools floating" role="group" aria-label="Viewer tools">
-  <span class="steps">{@render tool(ZoomOut, 'Zoom out', '-')}</span>
-  <button
-    class="icon-button count zoom"
-    title="Fit, or look closer (Z)"
-    disabled={!stage.zoom}
-    onclick={keys.z}
-  >
-    {Math.round((stage.zoom ?? 1) * 100)}%
-  </button>
-  <span class="steps">{@render tool(ZoomIn, 'Zoom in', '+')}</span>
+  {#if kind !== 'picture'}
+    <ClipTools {kind} {player} />
+  {:else}
+    <span class="steps">{@render tool(ZoomOut, 'Zoom out', '-')}</span>
+    <button
+      class="icon-button count zoom"
+      title="Fit, or look closer (Z)"
+      disabled={!stage.zoom}
+      onclick={keys.z}
+    >
+      {Math.round((stage.zoom ?? 1) * 100)}%
+    </button>
+    <span class="steps">{@render tool(ZoomIn, 'Zoom in', '+')}</span>
+    <hr />
+    {@render tool(RotateCw, 'Rotate', 'r')}
+    {@render tool(FlipHorizontal, 'Flip horizontally', 'h')}
+    {@render tool(FlipVertical, 'Flip vertically', 'v')}
+  {/if}
   <hr />
-  {@render tool(RotateCw, 'Rotate', 'r')}
-  {@render tool(FlipHorizontal, 'Flip horizontally', 'h')}
-  {@render tool(FlipVertical, 'Flip vertically', 'v')}
-  <hr />
-  {@render tool(playing ? Pause : Play, playing ? 'Stop slideshow' : 'Slideshow', 's', false)}
+  {@render tool(
+    stage.slideshow ? Pause : Play,
+    stage.slideshow ? 'Stop slideshow' : 'Slideshow',
+    's',
+    false,
+  )}
   {#if document.fullscreenEnabled}
     {@render tool(fullscreenElement ? Minimize : Maximize, 'Full screen', 'f', false)}
   {/if}
@@ -84,6 +106,7 @@
     left: 50%;
     display: flex;
     align-items: center;
+    gap: 1px;
     padding: 3px;
     box-shadow: none;
     translate: -50%;

@@ -7,10 +7,11 @@
   import { onMount, untrack, type Snippet } from 'svelte';
   import { serverUrl, type ImageCard } from '../api/client';
   import { watch } from '../api/watch.svelte';
+  import Messages from '../shell/Messages.svelte';
   import { Preference } from '../shell/preference.svelte';
   import { fileName, formatNumber } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
-  import { runKey } from '../ui/keys';
+  import { runPageKey } from '../ui/keys';
   import { Stage } from './stage.svelte';
   import Tools from './Tools.svelte';
 
@@ -51,7 +52,7 @@
 
   function onkeydown(event: KeyboardEvent) {
     if (event.target instanceof HTMLMediaElement) return;
-    runKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails });
+    runPageKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails });
   }
 </script>
 
@@ -95,7 +96,8 @@
     <div class={['arrow floating next', { spent: !hasNext }]}>
       <IconButton icon={ChevronRight} label="Next" shortcut="→" onclick={step(1)} />
     </div>
-    <Tools {stage} {root} {hasNext} />
+    <Tools {stage} {root} {hasNext} kind={item?.kind} />
+    <Messages bottom={60} />
   </div>
   {#if details.value}
     <aside aria-label="Details">{@render inspector()}</aside>
@@ -178,6 +180,7 @@
   }
 
   aside {
+    --tabs: 50px;
     flex: none;
     width: clamp(300px, 26vw, 520px);
     overflow: hidden auto;
@@ -191,6 +194,7 @@
     }
 
     aside {
+      --tabs: 40px;
       width: auto;
       height: 42%;
       border-top: 1px solid var(--line);

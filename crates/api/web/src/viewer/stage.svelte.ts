@@ -20,6 +20,7 @@ export class Stage {
   /** Quarter turns, clockwise, and then a flip from left to right. */
   turns = $state(0);
   flipped = $state(false);
+  slideshow = $state(false);
 
   readonly #items: () => readonly ImageCard[];
   #pswp: PhotoSwipe | undefined;

@@ -1,7 +1,12 @@
 <!-- @component One prompt. Text, empty, absent and unknown each have their own look. -->
 <script lang="ts">
+  import Search from '@lucide/svelte/icons/search';
   import type { Prompt } from '../api/client';
+  import { navigation } from '../images/navigation.svelte';
+  import { promptQuery } from '../images/view';
   import CopyButton from '../ui/CopyButton.svelte';
+  import IconButton from '../ui/IconButton.svelte';
+  import { ORIGINS } from './origins';
 
   const { side, prompt }: { side: 'positive' | 'negative'; prompt: Prompt } = $props();
 
@@ -29,12 +34,20 @@
   });
   const { badge, note }: Wording = $derived(STATES[kind]);
   const text = $derived(kind === 'text' ? prompt.text : prompt.template);
+  const query = $derived(kind === 'text' && text && promptQuery(side, text));
 </script>
 
 <section class={side} aria-label="{side} prompt">
   <header>
     <h3 class="eyebrow">{side}</h3>
-    {#if badge}<span class="badge">{badge}</span>{/if}
+    {#if badge}<span class="tag doubt">{badge}</span>{/if}
+    {#if query}
+      <IconButton
+        icon={Search}
+        label="Search for the {side} prompt"
+        onclick={() => navigation.search(query)}
+      />
+    {/if}
     {#if text}<CopyButton {text} what="the {side} prompt" />{/if}
   </header>
   <div class="block {kind}">
@@ -47,6 +60,7 @@
       </div>
     {/each}
   </div>
+  {#if prompt.source}<p class="origin">{ORIGINS[prompt.source].sentence}</p>{/if}
 </section>
 
 <style>
@@ -61,26 +75,26 @@
   header {
     display: flex;
     align-items: center;
-    gap: 8px;
+    gap: 2px;
     min-height: 24px;
     margin-bottom: 4px;
 
     > :global(button) {
+      height: calc(var(--control) - 6px);
+    }
+
+    > :global(button:first-of-type) {
       margin-left: auto;
+    }
+
+    :global(svg) {
+      width: 14px;
     }
   }
 
   h3 {
+    margin-right: 6px;
     color: var(--tone);
-  }
-
-  .badge {
-    padding: 0 7px;
-    border-radius: 9px;
-    background: color-mix(in srgb, var(--caution) 16%, transparent);
-    color: var(--caution);
-    font-size: 11px;
-    line-height: 18px;
   }
 
   .block {

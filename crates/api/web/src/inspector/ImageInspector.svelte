@@ -1,0 +1,105 @@
+<!-- @component The inspector on an image of the library. -->
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import { api, body, serverUrl, type ImageDetail, type Inspection } from '../api/client';
+  import { live } from '../api/live.svelte';
+  import { Resource } from '../api/resource.svelte';
+  import { watch } from '../api/watch.svelte';
+  import Candidates from '../review/Candidates.svelte';
+  import { review } from '../review/review.svelte';
+  import { documentName, fileName, folderOf, formatTime } from '../ui/format';
+  import { fileFacts, type Fact } from './facts';
+  import Inspector from './Inspector.svelte';
+
+  const { image }: { image: ImageDetail } = $props();
+
+  const inspection = new Resource<Inspection>();
+  function load() {
+    const params = { path: { id: image.id } };
+    inspection.clear();
+    inspection.load((signal) =>
+      body(api.GET('/api/v1/images/{id}/inspection', { params, signal })),
+    );
+  }
+  // The A1111 text follows a decision.
+  watch(() => `${image.id} ${image.review}`, load);
+  watch(
+    () => live.connections,
+    () => inspection.error && load(),
+  );
+
+  const warnings = $derived([
+    ...(image.offline ? [`${image.source_name} is offline, so the original is out of reach.`] : []),
+    ...(image.missing ? ['The file is no longer at this place.'] : []),
+    ...image.warnings,
+  ]);
+  const facts: Fact[] = $derived([
+    { label: 'Name', text: fileName(image.path) },
+    { label: 'Folder', text: [image.source_name, folderOf(image.path)].filter(Boolean).join('/') },
+    ...fileFacts(image),
+    { label: 'Modified', text: formatTime(image.modified) },
+    { label: 'Tags', text: image.tags.join(', ') },
+    { label: 'SHA-256', text: image.sha256?.slice(0, 16).concat('…'), copy: image.sha256 },
+  ]);
+  const rivals = $derived(
+    image.passes.filter(
+      ({ node, positive }) => image.rivals?.includes(node) && positive.text?.trim(),
+    ),
+  );
+</script>
+
+{#snippet choice()}
+  <section aria-label="Needs review">
+    <p><span class="tag doubt">Ambiguous</span> The file does not say which of these is its own.</p>
+    <Candidates
+      passes={rivals}
+      busy={review.isDeciding(image)}
+      onchoose={(node) => review.decide(image, node)}
+    />
+    <button
+      class="button"
+      disabled={review.isDeciding(image)}
+      onclick={() => review.decide(image, null)}
+    >
+      Leave unresolved
+    </button>
+  </section>
+{/snippet}
+
+<Inspector
+  file={image}
+  {facts}
+  {warnings}
+  inspection={inspection.value}
+  failure={inspection.error ? { error: inspection.error, retry: load } : undefined}
+  prompts={image.review === 'pending' && rivals.length > 0 ? choice : undefined}
+>
+  {#if image.review === 'decided'}
+    <p class="origin">
+      This file was reviewed. <a class="link" href="#/review?tab=decisions">See the decisions</a>
+    </p>
+  {/if}
+  {#snippet download(document, label)}
+    <a
+      class="button"
+      href={serverUrl(`/api/v1/images/${image.id}/${document}`)}
+      download={documentName(image.path, document)}
+    >
+      <Download />
+      {label}
+    </a>
+  {/snippet}
+</Inspector>
+
+<style>
+  section {
+    display: grid;
+    grid-template-columns: 100%;
+    gap: 8px;
+  }
+
+  section p {
+    color: var(--muted);
+    font-size: 12px;
+  }
+</style>

@@ -1,0 +1,13 @@
+import type { Origin } from '../api/client';
+
+/** Where a value was found: in a word, and in a sentence. */
+export const ORIGINS: Record<Origin, { word: string; sentence: string }> = {
+  graph: { word: 'graph', sentence: 'From the graph that ran.' },
+  workflow: {
+    word: 'workflow',
+    sentence: 'From the workflow, which may have been edited since the run.',
+  },
+  parameters: { word: 'saved text', sentence: 'From the text that the generator saved.' },
+  recorded: { word: 'recorded', sentence: 'Recorded by a node during the run.' },
+  review: { word: 'review', sentence: 'Chosen in review.' },
+};
