@@ -67,7 +67,7 @@ impl Engine {
 
         if after == AfterScan::MakePreviews
             && !job.is_cancelled()
-            && !self.library.images_to_preview(false).await?.is_empty()
+            && !self.images_to_preview(PreviewScope::New).await?.is_empty()
         {
             // Previews are also made on view, so the scan has succeeded either way.
             if let Err(error) = self.make_previews(PreviewScope::New).await {

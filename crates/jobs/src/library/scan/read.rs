@@ -43,7 +43,9 @@ impl FileReader {
         let path = root.join(&candidate.folder).join(&candidate.name);
         let (mut metadata, fault, reader_version) = match self.read_headers(&path, &mut candidate) {
             Ok(metadata) => {
-                let fault = metadata.damage.map(|damage| damage.to_string());
+                // The reader also takes JSON and SVG, which are no media whatever they are called.
+                let damage = metadata.damage.or(metadata.format.is_none().then_some(Damage::NotMedia));
+                let fault = damage.map(|damage| damage.to_string());
                 (metadata, fault, RESOLVER_VERSION)
             }
             Err(error) if is_gone(&error) => return Ok(Read::Gone),

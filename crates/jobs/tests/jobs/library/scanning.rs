@@ -148,3 +148,12 @@ async fn nothing_is_ever_written_in_a_source() {
 
     assert_eq!(fingerprint(&studio.output("")), before);
 }
+
+#[tokio::test]
+async fn a_graph_that_is_named_like_a_picture_is_an_error_and_is_never_served_as_one() {
+    let studio = Studio::new().await;
+    studio.put("graph.png", crate::pictures::graph("a fox", 1));
+
+    assert_eq!(rows(&studio.rescan().await, "errors"), ["graph.png"]);
+    assert_eq!(studio.original(studio.id("graph.png").await).await.unwrap().media_type, None);
+}
