@@ -1,6 +1,7 @@
 //! The engine, on real folders and SQLite files. Two engines on one library stand for two processes.
 
 mod changes;
+mod clips;
 mod jobs;
 mod previews;
 mod properties;
@@ -28,8 +29,8 @@ use crate::pictures::{picture, save};
 const LONG_AGO: u64 = 1_700_000_000;
 /// Only a failing test waits this long. It is less than the watcher's routine walk, which would hide a lost event.
 const PATIENCE: Duration = Duration::from_secs(25);
-/// The start of an MP4 file.
-const VIDEO: &[u8] = b"\0\0\0\x10ftypisom\0\0\0\0\0\0\0\x08mdat";
+/// A whole MP4 file with no track.
+const VIDEO: &[u8] = b"\0\0\0\x10ftypisom\0\0\0\0\0\0\0\x08mdat\0\0\0\x08moov";
 
 /// An engine on `library/`, whose one source is `output/` beside it.
 struct Studio {
