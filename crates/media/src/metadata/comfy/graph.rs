@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::packs::{self, Rule};
+use super::packs;
+use super::rules::Rule;
 use crate::metadata::json::Json;
 
 pub struct Graph<'a> {
@@ -71,7 +72,8 @@ impl<'a> Graph<'a> {
                         .binary_search(&IdOrder::of(id))
                         .map_or(Value::Broken, |node| Value::Link(Link { node, slot })),
                     None if json.is_null() => continue,
-                    None => Value::Literal(json),
+                    // Lists with pictures keep the chosen name in an object.
+                    None => Value::Literal(json.get("content").unwrap_or(json)),
                 };
                 inputs.push(Input { name: name.raw(), value });
             }
@@ -149,6 +151,17 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn has(self, names: &[&str]) -> bool {
         self.first(names).is_some()
+    }
+
+    /// The first input that is one of these inside a group, as `model.seed` and `values.a` are.
+    pub fn nested(self, names: &[&str]) -> Option<Value<'a>> {
+        let is_member = |input: &&Input<'_>| input.name.rsplit_once('.').is_some_and(|(_, name)| names.contains(&name));
+        self.inputs.iter().find(is_member).map(|input| input.value)
+    }
+
+    /// Whether it had widgets that were left out, for want of names, in converting a workflow.
+    pub fn is_incomplete(self) -> bool {
+        self.has(&["?"])
     }
 
     /// The inputs that are wired.

@@ -3,18 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::evidence::{Reading, agreed, agreed_prompt, distinct};
 use super::graph::Node;
 use super::outputs::Path;
 use super::pass::{is_sampler, is_service};
 use super::tracer::Tracer;
 use super::{GENERATOR, unresolved};
-use crate::metadata::{Generation, Lora, Origin, Pass, PromptText, Status};
+use crate::metadata::{Generation, Lora, Origin, Pass, SettingsEvidence, Status};
 
 /// What a pass costs of the budget, for the memory of its record.
 const PASS_COST: usize = 50;
 
 /// The passes read so far, by node.
-type Passes = BTreeMap<usize, Box<Pass>>;
+type Passes = BTreeMap<usize, Box<Reading>>;
 
 /// The passes behind one output, as nodes.
 struct Chain {
@@ -27,37 +28,74 @@ struct Chain {
 impl<'a> Tracer<'a> {
     pub fn generation(&self) -> Generation {
         let (mut passes, mut warnings) = (Passes::new(), Vec::new());
-        let outputs = self.outputs().into_iter();
-        let mut chains: Vec<_> = outputs.filter_map(|output| self.chain(output, &mut passes, &mut warnings)).collect();
+        let mut behind = |outputs: Vec<Node<'a>>| -> Vec<_> {
+            outputs.into_iter().filter_map(|output| self.chain(output, &mut passes, &mut warnings)).collect()
+        };
+        let mut chains = behind(self.outputs());
+        // A workflow is often saved as a picture of the canvas, which no node in it wrote.
+        if chains.is_empty() && self.origin == Origin::Workflow {
+            chains = behind(self.loose_ends());
+        }
         if self.is_exhausted() {
             return unresolved(Some("the graph is too large to trace".to_owned()));
         }
         // Ordered by content, so that the result does not depend on the nodes' ids.
         chains.sort_by_cached_key(|chain| {
-            (Reverse(chain.all.len()), chain.all.iter().map(|node| content(&passes[node])).collect::<Vec<_>>())
+            (Reverse(chain.all.len()), chain.all.iter().map(|node| content(&passes[node].pass)).collect::<Vec<_>>())
         });
         warnings.sort_unstable();
         warnings.dedup();
 
         let first = distinct(chains.iter().flat_map(|chain| &chain.first).copied(), |node| *node);
-        let rivals: Vec<&Pass> = first.iter().map(|node| &*passes[node]).collect();
-        let mut generation = Generation {
-            generator: Some(GENERATOR.to_owned()),
-            positive: agreed_prompt(&rivals, self.origin, |pass| &pass.positive),
-            negative: agreed_prompt(&rivals, self.origin, |pass| &pass.negative),
-            seed: agreed(&rivals, |pass| &pass.seed),
-            steps: agreed(&rivals, |pass| &pass.steps),
-            cfg: agreed(&rivals, |pass| &pass.cfg),
-            sampler: agreed(&rivals, |pass| &pass.sampler),
-            scheduler: agreed(&rivals, |pass| &pass.scheduler),
-            model: agreed(&rivals, |pass| &pass.model),
-            loras: loras(&chains, &passes),
-            warnings,
-            ..Generation::default()
-        };
+        let rivals: Vec<&Reading> = first.iter().map(|node| &*passes[node]).collect();
+        let mut generation = self.summary(&rivals, &chains, &passes);
+        generation.warnings = warnings;
         let in_order = chains.iter().flat_map(|chain| &chain.all);
-        generation.passes = in_order.filter_map(|node| passes.remove(node).map(|pass| *pass)).collect();
+        generation.passes = in_order.filter_map(|node| passes.remove(node).map(|reading| reading.pass)).collect();
         generation
+    }
+
+    fn summary(&self, rivals: &[&Reading], chains: &[Chain], passes: &Passes) -> Generation {
+        let seed_of = |rivals: &[&Reading]| agreed(rivals, |rival| (&rival.pass.seed, rival.untraced.seed));
+        let mut seed = seed_of(rivals);
+        if seed.1 == Status::Absent && rivals.len() == 1 {
+            // After an inversion, which adds no noise, the seed is that of the passes that do.
+            let all = chains.iter().flat_map(|chain| chain.all.iter().skip_while(|node| !chain.first.contains(node)));
+            let noisy = all.map(|node| &*passes[node]).filter(|other| other.pass.seed.is_some() || other.untraced.seed);
+            seed = seed_of(&noisy.collect::<Vec<_>>());
+        }
+        let steps = agreed(rivals, |rival| (&rival.pass.steps, rival.untraced.steps));
+        let cfg = agreed(rivals, |rival| (&rival.pass.cfg, rival.untraced.cfg));
+        let sampler = agreed(rivals, |rival| (&rival.pass.sampler, rival.untraced.sampler));
+        let scheduler = agreed(rivals, |rival| (&rival.pass.scheduler, rival.untraced.scheduler));
+        let model = agreed(rivals, |rival| (&rival.pass.model, rival.untraced.model));
+        let loras = loras(chains, passes);
+        let positive = agreed_prompt(rivals, self.origin, |pass| &pass.positive);
+        let negative = agreed_prompt(rivals, self.origin, |pass| &pass.negative);
+        let needs_review = [positive.status, negative.status].contains(&Status::Ambiguous);
+        Generation {
+            generator: Some(GENERATOR.to_owned()),
+            positive,
+            negative,
+            evidence: SettingsEvidence {
+                seed: self.origin.vouch(seed.1),
+                steps: self.origin.vouch(steps.1),
+                cfg: self.origin.vouch(cfg.1),
+                sampler: self.origin.vouch(sampler.1),
+                scheduler: self.origin.vouch(scheduler.1),
+                model: self.origin.vouch(model.1),
+                loras: self.origin.vouch(loras.1),
+            },
+            seed: seed.0,
+            steps: steps.0,
+            cfg: cfg.0,
+            sampler: sampler.0,
+            scheduler: scheduler.0,
+            model: model.0,
+            loras: loras.0,
+            rivals: rivals.iter().filter(|_| needs_review).map(|rival| rival.pass.node.clone()).collect(),
+            ..Generation::default()
+        }
     }
 
     fn chain(&self, output: Node<'a>, passes: &mut Passes, warnings: &mut Vec<String>) -> Option<Chain> {
@@ -70,7 +108,7 @@ impl<'a> Tracer<'a> {
         }
         for node in &nodes {
             let pass = passes.entry(node.index).or_insert_with(|| Box::new(self.pass(*node, warnings)));
-            self.spend(PASS_COST + pass.loras.len())?;
+            self.spend(PASS_COST + pass.pass.loras.len())?;
         }
         let all: Vec<_> = nodes.iter().map(|node| node.index).collect();
         let first = match all.len() {
@@ -92,7 +130,7 @@ impl<'a> Tracer<'a> {
             for node in self.upstream(output, path) {
                 if self.sources(node, path).any(|source| is_later.contains(&source.index)) {
                     is_later.insert(node.index);
-                } else if passes.get(&node.index).is_some_and(|pass| !needs_text || has_text(pass)) {
+                } else if passes.get(&node.index).is_some_and(|reading| !needs_text || has_text(&reading.pass)) {
                     is_later.insert(node.index);
                     earliest.push(node.index);
                 }
@@ -105,42 +143,24 @@ impl<'a> Tracer<'a> {
 }
 
 /// The LoRAs of all passes. Where the outputs are different pictures, only those common to all.
-fn loras(chains: &[Chain], passes: &Passes) -> Vec<Lora> {
-    let of = |chain: &Chain| -> Vec<&Lora> { chain.all.iter().flat_map(|node| &passes[node].loras).collect() };
+fn loras(chains: &[Chain], passes: &Passes) -> (Vec<Lora>, Status) {
+    let of = |chain: &Chain| -> Vec<&Lora> { chain.all.iter().flat_map(|node| &passes[node].pass.loras).collect() };
     let nodes = distinct(chains.iter().flat_map(|chain| &chain.all), |node| **node);
-    let mut loras = distinct(nodes.into_iter().flat_map(|node| &passes[node].loras), |lora| &lora.name);
+    let mut loras = distinct(nodes.into_iter().flat_map(|node| &passes[node].pass.loras), |lora| &lora.name);
+    let count = loras.len();
     if chains.iter().any(|chain| chain.first != chains[0].first) {
         for chain in chains {
             let names: BTreeSet<_> = of(chain).into_iter().map(|lora| &lora.name).collect();
             loras.retain(|lora| names.contains(&lora.name));
         }
     }
-    loras.into_iter().cloned().collect()
-}
-
-/// The value on which all rivals agree.
-fn agreed<T: Clone + PartialEq>(rivals: &[&Pass], field: impl Fn(&Pass) -> &Option<T>) -> Option<T> {
-    let value = field(rivals.first()?);
-    rivals[1..].iter().all(|rival| field(rival) == value).then(|| value.clone())?
-}
-
-fn agreed_prompt(rivals: &[&Pass], origin: Origin, side: impl Fn(&Pass) -> &PromptText) -> PromptText {
-    let Some((first, others)) = rivals.split_first() else { return PromptText::default() };
-    if others.iter().all(|other| side(other) == side(first)) {
-        return side(first).clone();
-    }
-    let texts = rivals.iter().filter_map(|rival| side(rival).text.as_ref().or(side(rival).template.as_ref()));
-    let candidates: Vec<String> = distinct(texts, |text| *text).into_iter().cloned().collect();
-    if candidates.is_empty() {
-        return PromptText { status: Status::Unresolved, ..PromptText::default() };
-    }
-    PromptText { status: Status::Ambiguous, source: Some(origin), candidates, ..PromptText::default() }
-}
-
-/// The first item with each key, in order.
-fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
-    let mut seen = BTreeSet::new();
-    items.filter(|item| seen.insert(key(item))).collect()
+    let status = match count {
+        _ if loras.len() < count => Status::Ambiguous,
+        _ if passes.values().any(|reading| reading.untraced.loras) => Status::Unresolved,
+        0 => Status::Absent,
+        _ => Status::Resolved,
+    };
+    (loras.into_iter().cloned().collect(), status)
 }
 
 /// What a pass holds apart from its node's id, in a form that can be ordered.

@@ -2,37 +2,51 @@
 
 use super::graph::{Input, Node, Value, widget_items};
 use super::model::brings_loras;
+use super::numbers::finite;
+use super::rules::Rule;
 use super::switches::as_boolean;
 use super::tracer::Tracer;
 use crate::metadata::Lora;
 use crate::metadata::json::Json;
 
+const TAGGED_TEXTS: &[&str] = &["populated_text", "positive_populated_text", "text", "prompt", "prompt_g"];
 const SIMPLE_STRENGTHS: &[&str] = &["lorastrength", "lorawt", "loraweight", "strength", "weight"];
 const MODEL_STRENGTHS: &[&str] = &["strengthmodel", "modelstrength", "loramodelstrength", "modelweight", "modelstr"];
 const CLIP_STRENGTHS: &[&str] = &["strengthclip", "clipstrength", "loraclipstrength", "clipweight", "clipstr"];
 
 impl<'a> Tracer<'a> {
-    /// The entries that are switched on. With `reads_tags`, `<lora:…>` in its text counts too.
-    pub fn loras(&self, node: Node<'a>, reads_tags: bool) -> Vec<Lora> {
+    /// The entries that are switched on; `None` is one whose name cannot be traced.
+    ///
+    /// With `reads_tags`, `<lora:…>` in its text counts too.
+    pub fn loras(&self, node: Node<'a>, reads_tags: bool) -> Vec<Option<Lora>> {
         let mut entries =
             node.inputs.iter().filter(|input| input.name.starts_with("lora") && !brings_loras(input)).peekable();
+        let traced = |text: &str| -> Vec<_> { tagged(text).into_iter().map(Some).collect() };
+        let tags = |names| self.known(node, names).map_or_else(Vec::new, |text| traced(&text));
         if entries.peek().is_none() {
-            let text = reads_tags.then(|| self.known(node, &["populated_text", "text", "prompt"])).flatten();
-            return text.map_or_else(Vec::new, |text| tagged(&text));
+            return if reads_tags { tags(TAGGED_TEXTS) } else { Vec::new() };
         }
-        if ["toggle", "switch", "enabled"].iter().any(|name| self.flag(node, name) == Some(false)) {
+        if ["toggle", "switch", "enabled"].iter().any(|name| self.flag(node, name) == Some(false))
+            || self.flag(node, "bypass") == Some(true)
+        {
             return Vec::new();
         }
         let mut loras = Vec::new();
         for input in entries {
             match (Field::of(input.name), input.value) {
+                (Field { stem, .. }, value)
+                    if stem == "lorasyntax"
+                        || (stem == "loras" && matches!(value, Value::Literal(json) if json.is_string())) =>
+                {
+                    loras.extend(self.text(value).known().map_or(vec![None], |text| traced(&text)));
+                }
                 (Field { stem, .. }, Value::Literal(list)) if stem == "loras" => {
                     self.spend(list.raw().len() / 8);
-                    loras.extend(widget_items(list).filter_map(from_object));
+                    loras.extend(widget_items(list).filter_map(from_object).map(Some));
                 }
                 (_, Value::Literal(object)) if object.members().next().is_some() => {
                     self.spend(object.raw().len() / 8);
-                    loras.extend(from_object(object));
+                    loras.extend(from_object(object).map(Some));
                 }
                 (Field { stem, number }, _) if stem == "lora" || stem == "loraname" => {
                     loras.extend(self.entry(node, input, number));
@@ -43,13 +57,19 @@ impl<'a> Tracer<'a> {
                 break;
             }
         }
+        if node.rule() == Rule::Wildcards {
+            loras.extend(tags(&["positive"]));
+        }
         loras
     }
 
     /// An entry whose name, strength and switch are separate inputs that share a number.
-    fn entry(&self, node: Node<'a>, input: &Input<'a>, number: Option<u32>) -> Option<Lora> {
+    fn entry(&self, node: Node<'a>, input: &Input<'a>, number: Option<u32>) -> Option<Option<Lora>> {
         self.spend(node.weight())?;
-        let name = self.string(input.value).known().filter(|name| is_file(name))?;
+        let name = self.string(input.value).known();
+        if name.as_ref().is_some_and(|name| !is_file(name)) {
+            return None;
+        }
         let fields = node.inputs.iter().map(|input| (Field::of(input.name), input.value));
         let siblings: Vec<_> = fields.filter(|(field, _)| field.number == number).collect();
         let sibling = |stems: &[&str]| {
@@ -68,7 +88,7 @@ impl<'a> Tracer<'a> {
             Some(on_model) if !is_simple => (Some(on_model), strength(CLIP_STRENGTHS)),
             _ => (strength(SIMPLE_STRENGTHS), None),
         };
-        applied(&name, on_model, on_clip)
+        name.map_or(Some(None), |name| applied(&name, on_model, on_clip).map(Some))
     }
 }
 
@@ -96,7 +116,7 @@ fn from_object(entry: Json<'_>) -> Option<Lora> {
 }
 
 /// The `<lora:name:strength>` tags of a text.
-fn tagged(text: &str) -> Vec<Lora> {
+pub fn tagged(text: &str) -> Vec<Lora> {
     let tag = |rest: &str| {
         let mut fields = rest.split_once('>')?.0.split(':');
         applied(fields.next()?, fields.next().map_or(Some(1.0), finite), fields.next().and_then(finite))
@@ -112,8 +132,4 @@ fn applied(name: &str, on_model: Option<f64>, on_clip: Option<f64>) -> Option<Lo
 
 fn is_file(name: &str) -> bool {
     !name.is_empty() && !name.eq_ignore_ascii_case("none")
-}
-
-pub fn finite(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }

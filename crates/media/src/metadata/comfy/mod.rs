@@ -3,30 +3,41 @@
 //! Rules go by the names of inputs, so that they hold for nodes never seen before. What is known of
 //! particular classes is in `packs`. Ids, titles and the order of nodes decide nothing.
 
+mod arithmetic;
 mod conditioning;
+mod constants;
+mod evidence;
 mod graph;
 mod headline;
 mod loras;
 mod manager;
 mod model;
 mod names;
+mod numbers;
 mod outputs;
 mod packs;
 mod pass;
+mod patterns;
+mod recorded;
+mod rules;
 mod size;
 mod strings;
 mod switches;
 mod text;
 mod tracer;
+mod walk;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::json::Document;
-use super::{Generation, Origin, PromptText, Status};
+use super::{Evidence, Generation, Origin, PromptText, SettingsEvidence, Status};
 use crate::Kind;
 use graph::Graph;
+pub use names::mentions;
+pub use loras::tagged;
+pub use numbers::{finite, whole_number};
 use tracer::Tracer;
 
 /// Resolves graphs, and remembers the last: the files of a batch all carry the same one.
@@ -95,7 +106,17 @@ impl Resolver {
 /// The record of a file from ComfyUI whose prompts could not be looked for.
 pub fn unresolved(warning: Option<String>) -> Generation {
     let unknown = PromptText { status: Status::Unresolved, ..PromptText::default() };
+    let evidence = Evidence { status: Status::Unresolved, source: None };
     Generation {
+        evidence: SettingsEvidence {
+            seed: evidence,
+            steps: evidence,
+            cfg: evidence,
+            sampler: evidence,
+            scheduler: evidence,
+            model: evidence,
+            loras: evidence,
+        },
         generator: Some(GENERATOR.to_owned()),
         positive: unknown.clone(),
         negative: unknown,
@@ -107,6 +128,6 @@ pub fn unresolved(warning: Option<String>) -> Generation {
 const GENERATOR: &str = "comfyui";
 
 /// PNG prescribes Latin-1 and most writers use UTF-8, so both occur.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
 }

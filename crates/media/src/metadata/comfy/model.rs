@@ -2,48 +2,79 @@
 
 use std::collections::BTreeSet;
 
+use super::evidence::Finding;
 use super::graph::{Input, Node, Value};
-use super::names::{MODEL_FILES, numbered};
-use super::packs::Rule;
+use super::names::{MODEL_FILES, mentions, numbered};
+use super::rules::Rule;
 use super::tracer::{Tracer, bundle_of};
-use crate::metadata::Lora;
+use crate::metadata::{Lora, Status};
+
+/// What a pass ran.
+pub struct Model {
+    /// For a merge, the first model's.
+    pub name: Finding<String>,
+    /// In the order of application.
+    pub loras: Vec<Lora>,
+    /// There may be more LoRAs, which could not be traced.
+    pub lacks_loras: bool,
+}
 
 impl<'a> Tracer<'a> {
-    /// A pass's model, which for a merge is the first, and its LoRAs in the order of application.
-    pub fn model(&self, sampler: Node<'a>) -> (Option<String>, Vec<Lora>) {
-        let (mut model, mut loras) = (None, Vec::new());
+    pub fn model(&self, sampler: Node<'a>) -> Model {
+        let (mut name, mut loras, mut lacks_loras) = (None, Vec::new(), false);
         let mut seen = BTreeSet::new();
         // The flag is set on the way to a model, and clear in a stack of LoRAs.
         let mut pending = vec![(sampler, true)];
         while let Some((node, is_model)) = pending.pop() {
+            lacks_loras |= node.rule() == Rule::Switch;
             if node.rule() == Rule::Switch || !seen.insert(node.index) {
                 continue;
             }
-            let mut follow = |value, is_model| pending.extend(self.maker(value).map(|node| (node, is_model)));
+            let mut follow = |value, is_model| match self.settle(value) {
+                Some(Value::Link(link)) => pending.push((self.graph.node(link.node), is_model)),
+                other => lacks_loras |= other.is_some(),
+            };
             if is_model {
                 let mut sources = node.links().rev().filter(|input| brings_model(input)).peekable();
                 if sources.peek().is_some() {
                     sources.for_each(|input| follow(input.value, true));
-                } else if let Some(file) = model_file(node) {
-                    model.get_or_insert_with(|| self.string(file).known());
-                } else if let Some(bundle) = node.get("guider").or_else(|| bundle_of(node)) {
-                    follow(bundle, true);
+                } else if let Some(file) = self.model_file(node) {
+                    name.get_or_insert_with(|| self.string(file).known());
+                } else if let Some(source) = node.get("guider").or_else(|| bundle_of(node)).or_else(|| own_model(node))
+                {
+                    follow(source, true);
                 }
             }
             for stack in node.links().filter(|input| brings_loras(input)) {
                 follow(stack.value, false);
             }
-            loras.extend(self.loras(node, node.index != sampler.index).into_iter().rev());
+            lacks_loras |= node.is_incomplete() && mentions(node.class(), &["lora"]);
+            for lora in self.loras(node, node.index != sampler.index).into_iter().rev() {
+                lacks_loras |= lora.is_none();
+                loras.extend(lora);
+            }
         }
         loras.reverse();
-        (model.flatten().filter(|name| !name.is_empty()).map(Into::into), loras)
+        let has_model = name.is_some() || seen.len() > 1 || lacks_loras || sampler.is_incomplete();
+        let name = name.flatten().filter(|name| !name.is_empty()).map(Into::into);
+        Model { name: name.ok_or(if has_model { Status::Unresolved } else { Status::Absent }), loras, lacks_loras }
+    }
+
+    fn model_file(&self, node: Node<'a>) -> Option<Value<'a>> {
+        // A context only carries a file's name along; it loads nothing.
+        if matches!(node.rule(), Rule::Passes(_)) {
+            return None;
+        }
+        let selected = || node.get(&format!("ckpt_name{}", self.known(node, &["select_model"])?));
+        node.first(MODEL_FILES).or_else(|| node.first(&["model", "sdxl_model", "model_version"])).or_else(selected)
     }
 }
 
-fn model_file(node: Node<'_>) -> Option<Value<'_>> {
-    // A context only carries a file's name along; it loads nothing.
-    let is_context = matches!(node.rule(), Rule::Passes(_));
-    node.first(MODEL_FILES).or_else(|| node.get("model")).filter(|_| !is_context)
+/// A model that comes in under a name of its pack's own.
+fn own_model(node: Node<'_>) -> Option<Value<'_>> {
+    const HELPERS: &[&str] = &["upscale", "control", "clip", "vae", "text", "t5", "llm", "style", "motion", "sam"];
+    let is_main = |name| mentions(name, &["model", "pipeline", "transformer"]) && !mentions(name, HELPERS);
+    node.links().find(|input| is_main(input.name)).map(|input| input.value)
 }
 
 fn brings_model(input: &Input<'_>) -> bool {

@@ -1,8 +1,11 @@
 //! What the name of an input or a class says about it.
 
 /// Inputs that bring a bundle, whose values a node inherits unless it has its own.
-pub const BUNDLES: &[&str] =
-    &["pipe", "basic_pipe", "detailer_pipe", "base_ctx", "context", "sdxl_tuple", "sdxl_pipe", "data"];
+#[rustfmt::skip]
+pub const BUNDLES: &[&str] = &[
+    "pipe", "basic_pipe", "detailer_pipe", "base_basic_pipe", "any_pipe", "optional_pipe", "sdxl_pipe", "sdxl_tuple",
+    "base_ctx", "context", "base_sampler", "bus", "data",
+];
 
 /// Inputs that name a model's file.
 pub const MODEL_FILES: &[&str] = &[
@@ -14,6 +17,14 @@ pub const MODEL_FILES: &[&str] = &[
     "gguf_name",
     "model_path",
     "checkpoint",
+    "checkpoint_name",
+];
+
+/// Words that may stand in the name of a prompt without changing what it is.
+#[rustfmt::skip]
+const FILLERS: &[&str] = &[
+    "", "a", "b", "c", "g", "l", "to", "from", "base", "main", "secondary", "user", "opt", "optional", "populated",
+    "new", "default", "target", "input",
 ];
 
 /// The two sides of a prompt.
@@ -45,10 +56,13 @@ impl PromptName {
                 return None;
             }
             "text" | "clip_l" | "clip_g" | "t5xxl" | "llama" | "bert" | "mt5xl" | "qwen25_7b" | "tags" | "lyrics"
-            | "promptText" => {
+            | "promptText" | "captions" => {
                 return Some(Self { is_text: true, ..meaning });
             }
-            "text_embeds" | "hyvid_embeds" => return Some(Self { is_both: true, ..meaning }),
+            "n_prompt" => return Some(Self { role: Some(Role::Negative), is_text: true, ..meaning }),
+            "text_embeds" | "original_text_embeds" | "hyvid_embeds" | "hyvid_cfg" => {
+                return Some(Self { is_both: true, ..meaning });
+            }
             _ => {}
         }
         let mut is_conditioning = false;
@@ -62,25 +76,9 @@ impl PromptName {
                 meaning.role = Some(Role::Positive);
             } else if is(&["negative", "neg"]) {
                 meaning.role = Some(Role::Negative);
-            } else if is(&["text", "prompt"]) {
+            } else if is(&["text", "prompt", "prompts"]) {
                 meaning.is_text = true;
-            } else if !is(&[
-                "",
-                "a",
-                "b",
-                "c",
-                "g",
-                "l",
-                "to",
-                "from",
-                "base",
-                "main",
-                "secondary",
-                "user",
-                "opt",
-                "optional",
-                "populated",
-            ]) {
+            } else if !is(FILLERS) {
                 return None;
             }
         }

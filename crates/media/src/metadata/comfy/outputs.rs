@@ -1,8 +1,8 @@
 //! Which node wrote the file, and which nodes lie behind it.
 
 use super::graph::{Input, Node, Value};
-use super::names::{BUNDLES, carries_picture, mentions};
-use super::packs::Rule;
+use super::names::{BUNDLES, PromptName, carries_picture, mentions};
+use super::rules::Rule;
 use super::tracer::Tracer;
 use crate::Kind;
 
@@ -31,8 +31,7 @@ impl<'a> Tracer<'a> {
             }
         }
         if savers.is_empty() && previews.is_empty() {
-            let is_used = self.used_nodes();
-            return self.graph.nodes().filter(|node| !is_used[node.index] && node.links().next().is_some()).collect();
+            return self.loose_ends();
         }
         if savers.is_empty()
             || (!previews.is_empty() && self.carrier().name.to_string_lossy().starts_with("ComfyUI_temp_"))
@@ -44,6 +43,13 @@ impl<'a> Tracer<'a> {
             narrow(&mut savers, |saver| {
                 self.known(saver, PREFIXES).is_some_and(|prefix| is_numbered(&file_name, &prefix))
             });
+            let extension = file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+            if matches!(&*extension, "webp" | "webm" | "gif" | "mp3" | "opus" | "svg" | "latent") {
+                narrow(&mut savers, |saver| {
+                    let format = self.known(saver, &["format", "extension", "file_format"]).unwrap_or_default();
+                    mentions(saver.class(), &[&extension]) || mentions(&format, &[&extension])
+                });
+            }
             narrow(&mut savers, |saver| {
                 let is = |words| mentions(saver.class(), words);
                 match self.carrier().kind {
@@ -60,6 +66,12 @@ impl<'a> Tracer<'a> {
             }
         }
         savers
+    }
+
+    /// The nodes that take something and feed nothing.
+    pub fn loose_ends(&self) -> Vec<Node<'a>> {
+        let is_used = self.used_nodes();
+        self.graph.nodes().filter(|node| !is_used[node.index] && node.links().next().is_some()).collect()
     }
 
     /// For each node, whether another takes one of its outputs.
@@ -99,7 +111,9 @@ impl<'a> Tracer<'a> {
         // A node with one wire, like a switch, passes the picture on under any name.
         let takes_all = path == Path::All
             || node.rule() == Rule::Switch
-            || (node.links().count() == 1 && !node.class().starts_with("Empty"));
+            || (node.links().count() == 1
+                && !node.class().starts_with("Empty")
+                && node.links().all(|input| carries(input) || PromptName::of(input.name).is_none()));
         node.links().filter(move |input| takes_all || carries(input)).filter_map(|input| self.maker(input.value))
     }
 }
@@ -109,7 +123,7 @@ fn is_saver(node: Node<'_>) -> bool {
         return mode.raw().contains("Save");
     }
     (node.has(PREFIXES) || mentions(node.class(), &["save"]))
-        && node.links().any(|input| carries_picture(input.name) || matches!(input.name, "mesh" | "pipe"))
+        && node.links().any(|input| carries_picture(input.name) || matches!(input.name, "mesh" | "svg" | "pipe"))
 }
 
 /// Keeps the nodes that fit a hint, unless none does.

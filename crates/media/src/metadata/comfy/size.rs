@@ -1,7 +1,7 @@
 //! The size of the picture that reaches a save node, where the graph shows it.
 
 use super::graph::Node;
-use super::loras::finite;
+use super::numbers::finite;
 use super::outputs::Path;
 use super::tracer::Tracer;
 

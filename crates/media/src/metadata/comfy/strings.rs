@@ -2,7 +2,7 @@
 
 use super::graph::{Node, Value, widget_items};
 use super::names::numbered;
-use super::packs::Operation;
+use super::rules::Operation;
 use super::text::{Gap, Text};
 use super::tracer::Tracer;
 use crate::metadata::MAX_PROMPT_BYTES;
@@ -11,10 +11,26 @@ use crate::metadata::json::Document;
 impl<'a> Tracer<'a> {
     /// The node's result, or `None` if its settings are not understood.
     pub fn operate(&self, node: Node<'a>, operation: Operation) -> Option<Text<'a>> {
-        let subject = || node.first(&["string", "text", "text_a", "json_string"]).map(|value| self.text(value));
+        let subject = || {
+            node.first(&["string", "text", "text_a", "json_string", "prompt", "strings"]).map(|value| self.text(value))
+        };
         let setting = |name| self.known(node, &[name]);
         Some(match operation {
             Operation::Join => Text::join(&self.parts(node), &self.separator(node)?),
+            Operation::JoinEscaped => Text::join(&self.parts(node), &self.separator(node)?.replace("\\n", "\n")),
+            Operation::JoinSomehow => {
+                let (parts, separator) = (self.parts(node), self.separator(node)?);
+                let [with_empty, without] =
+                    [parts.clone(), non_empty(parts, false)].map(|parts| Text::join(&parts, &separator));
+                let is_certain = with_empty.source().map(str::trim) == without.source().map(str::trim);
+                if is_certain && !separator.contains('\\') { with_empty } else { without.uncertain() }
+            }
+            Operation::JoinOntoFirst if self.flag(node, "return_list") == Some(true) => return None,
+            Operation::JoinOntoFirst => {
+                let mut parts = self.parts(node);
+                let others = non_empty(parts.split_off(parts.len().min(1)), false);
+                Text::join(&[parts, others].concat(), &self.separator(node)?)
+            }
             Operation::JoinNonEmpty => {
                 let is_trimmed = self.flag(node, "clean_whitespace") == Some(true);
                 let separator = self.separator(node)?.replace("\\n", "\n");
@@ -22,12 +38,28 @@ impl<'a> Tracer<'a> {
             }
             Operation::AppendOrReplace => self.append_or_replace(node)?,
             Operation::Replace => {
-                let find = setting("find")?;
-                // Outside the core node, the pattern may be a regular expression.
-                if node.has(&["text"]) && find.contains(PATTERN_SYNTAX) {
-                    return None;
+                let mut text = subject()?;
+                for number in ["", "1", "2", "3"] {
+                    if let Some(find) = node.get(&format!("find{number}")) {
+                        let with = self.known(node, &[&format!("replace{number}")])?;
+                        text = replace(text, &self.text(find).known()?, &with);
+                    }
                 }
-                replace(subject()?, &find, &setting("replace")?)
+                text
+            }
+            Operation::ReplacePattern => match subject()? {
+                Text::Known(text) => {
+                    self.substitute(node, &text, &self.known(node, &["regex_pattern", "find"])?, &setting("replace")?)?
+                }
+                other => other,
+            },
+            Operation::Format => self.format(node, &setting("f_string")?)?,
+            Operation::DropLineBreaks if !self.flag(node, "strip_newlines")? => subject()?,
+            Operation::DropLineBreaks => subject()?.map(|text| text.replace('\n', "").trim().to_owned()),
+            Operation::SelectLine => {
+                let text = subject()?.known().filter(|_| self.flag(node, "multiline") == Some(false))?;
+                let index = setting("select")?.parse::<usize>().ok()? % text.split('\n').count();
+                Text::new(text.split('\n').nth(index)?.to_owned())
             }
             Operation::Trim => match &*setting("mode")? {
                 "Both" => subject()?.map(|text| text.trim().to_owned()),
@@ -72,7 +104,8 @@ impl<'a> Tracer<'a> {
             name != "inputcount"
                 && ["text", "str", "prompt", "part", "input"].iter().any(|start| name.starts_with(start))
         };
-        let is_setting = |name| SEPARATORS.contains(&name) || matches!(name, "inputcount" | "clean_whitespace");
+        let is_setting =
+            |name| SEPARATORS.contains(&name) || matches!(name, "inputcount" | "clean_whitespace" | "return_list");
         let mut inputs: Vec<_> = node
             .inputs
             .iter()
@@ -81,7 +114,9 @@ impl<'a> Tracer<'a> {
         inputs.sort_by_key(|input| numbered(input.name));
         let mut parts: Vec<_> =
             inputs.iter().filter_map(|input| self.settle(input.value)).map(|value| self.text(value)).collect();
-        if inputs.is_empty() {
+        if node.is_incomplete() {
+            parts.push(Text::Unknown(Gap::Unnamed(node.class())));
+        } else if inputs.is_empty() {
             parts.push(Text::Unknown(Gap::MadeBy(node.class())));
         }
         parts
@@ -99,16 +134,18 @@ impl<'a> Tracer<'a> {
         let text = if self.known(node, &["action"])? == "append" {
             Text::join(&non_empty(self.parts(node), false), if is_tidied { ", " } else { "" })
         } else {
-            let find = self.known(node, &["text_b"]).filter(|find| !find.starts_with('/'))?;
+            let (text, find) = (self.text(node.get("text_a")?), self.known(node, &["text_b"])?);
             let with = node.get("text_c").map_or(Some("".into()), |with| self.text(with).known())?;
-            replace(self.text(node.get("text_a")?), &find, &with)
+            match find.strip_prefix('/').and_then(|find| find.strip_suffix('/')) {
+                Some(pattern) => self.substitute(node, &text.known()?, pattern, &with)?,
+                None => replace(text, &find, &with),
+            }
         };
         Some(if is_tidied { text.map(tidy) } else { text })
     }
 }
 
 const SEPARATORS: &[&str] = &["delimiter", "separator"];
-const PATTERN_SYNTAX: [char; 12] = ['\\', '.', '*', '+', '?', '(', '[', '{', '|', '^', '$', ')'];
 
 /// Drops the empty parts, after trimming them all if asked to.
 pub fn non_empty(parts: Vec<Text<'_>>, is_trimmed: bool) -> Vec<Text<'_>> {
@@ -127,14 +164,19 @@ fn replace<'a>(subject: Text<'a>, find: &str, with: &str) -> Text<'a> {
     subject.map(|text| text.replace(find, with))
 }
 
-/// Removes doubled spaces and commas, and spaces before commas.
+/// Makes one space of a run of white space, and removes doubled commas and spaces before commas.
 fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
-    for letter in text.chars() {
+    for letter in text.trim().chars() {
+        if letter.is_whitespace() && tidied.ends_with(char::is_whitespace) {
+            tidied.pop();
+            tidied.push(' ');
+            continue;
+        }
         if letter == ',' && tidied.ends_with(' ') {
             tidied.pop();
         }
-        if !(matches!(letter, ' ' | ',') && tidied.ends_with(letter)) {
+        if !(letter == ',' && tidied.ends_with(',')) {
             tidied.push(letter);
         }
     }

@@ -31,7 +31,7 @@ impl<'a> Tracer<'a> {
             switch.inputs.iter().filter(|input| is_chosen(input.name)).collect()
         };
         // WAS names its branches `a` and `b`, and takes `a` for true.
-        let is_lettered = switch.class().ends_with("Input Switch");
+        let is_lettered = switch.class().ends_with("Input Switch") || switch.class() == "easy imageSwitch";
         let side = |name: &str| match name {
             _ if name.ends_with("true") || name == "tt_value" => Some(true),
             _ if name.ends_with("false") || name == "ff_value" => Some(false),
@@ -48,6 +48,8 @@ impl<'a> Tracer<'a> {
         };
         match chosen[..] {
             [branch] => Some(Some(branch.value)),
+            // A soft switch falls back on its other branch.
+            [] if switch.class().contains("SoftSwitch") => Some(switch.first(&["on_true", "on_false"])),
             [] if may_be_open => Some(None),
             _ => None,
         }

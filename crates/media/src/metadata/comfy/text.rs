@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::graph::{Link, Node, Value};
 use super::names::mentions;
-use super::packs::{Operation, Rule};
+use super::rules::{OWN, Operation, Rule};
 use super::tracer::Tracer;
 use crate::metadata::MAX_PROMPT_BYTES;
 
@@ -30,6 +30,10 @@ pub enum Gap<'a> {
     TooDeep,
     #[error("was overwritten by the Python Prompt Manager, and the workflow does not hold it")]
     Overwritten,
+    #[error("was one of several that the run recorded, and nothing ties one of them to this file")]
+    OneOfSeveral,
+    #[error("is in a widget of `{0}` that the workflow does not name")]
+    Unnamed(&'a str),
 }
 
 impl<'a> Text<'a> {
@@ -53,7 +57,7 @@ impl<'a> Text<'a> {
     /// The bytes that a record of it takes.
     fn length(&self) -> usize {
         match self {
-            Self::Unknown(Gap::MadeBy(class)) => class.len(),
+            Self::Unknown(Gap::MadeBy(class) | Gap::Unnamed(class)) => class.len(),
             _ => self.source().map_or(0, str::len),
         }
     }
@@ -83,6 +87,11 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The text as a template, since the run may have changed it.
+    pub fn uncertain(self) -> Self {
+        if let Self::Known(text) = self { Self::Template(text) } else { self }
+    }
+
     /// The text as a node that expands `{a|b}` and `__name__` leaves it.
     pub fn expanded(self) -> Self {
         let has_choice =
@@ -93,34 +102,6 @@ impl<'a> Text<'a> {
         }
     }
 }
-
-/// Names under which a constant node keeps its value.
-const VALUE_NAMES: &[&str] = &[
-    "value",
-    "text",
-    "string",
-    "str",
-    "prompt",
-    "positive",
-    "negative",
-    "seed",
-    "noise_seed",
-    "int",
-    "integer",
-    "float",
-    "number",
-    "boolean",
-    "bool",
-    "steps",
-    "cfg",
-    "sampler_name",
-    "scheduler",
-    "ckpt_name",
-    "unet_name",
-    "lora_name",
-];
-/// Inputs that only serve the editor.
-const EDITOR_INPUTS: &[&str] = &["control_after_generate", "speak_and_recognation", "number_type"];
 
 impl<'a> Tracer<'a> {
     /// The value of an input that must be a string.
@@ -155,13 +136,16 @@ impl<'a> Tracer<'a> {
     }
 
     fn remembered(&self, link: Link) -> Text<'a> {
-        if let Some(text) = self.computed.borrow().get(&link) {
+        if let Some((text, origin)) = self.computed.borrow().get(&link) {
+            self.found_in.set(origin.or(self.found_in.get()));
             return text.clone();
         }
         // A circle finds this entry and ends.
-        self.computed.borrow_mut().insert(link, Text::Unknown(Gap::Malformed));
+        self.computed.borrow_mut().insert(link, (Text::Unknown(Gap::Malformed), None));
+        let outer = self.found_in.take();
         let text = self.nested(|| self.compute(link)).unwrap_or(Text::Unknown(Gap::TooDeep));
-        self.computed.borrow_mut().insert(link, text.clone());
+        self.computed.borrow_mut().insert(link, (text.clone(), self.found_in.get()));
+        self.found_in.set(self.found_in.get().or(outer));
         text
     }
 
@@ -169,6 +153,13 @@ impl<'a> Tracer<'a> {
         let node = self.graph.node(node);
         let text = match node.rule() {
             Rule::Manager => Some(self.manager_text(node, slot)),
+            Rule::Number(formula, casts) => casts.get(slot).and_then(|cast| self.calculate(node, formula, *cast)),
+            Rule::Repeats(names) => names
+                .get(slot)
+                .filter(|name| **name != OWN)
+                .and_then(|name| node.get(name))
+                .map(|value| self.text(value)),
+            Rule::General | Rule::Styles(_) if node.is_incomplete() => Some(Text::Unknown(Gap::Unnamed(node.class()))),
             Rule::String(operation) if slot == 0 || operation == Operation::WithTriggerWords => {
                 self.operate(node, operation)
             }
@@ -176,9 +167,9 @@ impl<'a> Tracer<'a> {
                 let source = node.first(&["populated_text", "text", "prompt", "string", "wildcard_text"]);
                 source.map(|source| self.string(source).expanded())
             }
-            Rule::Styles => self.unstyled(node, slot),
-            Rule::General if mentions(node.class(), &["concat", "join", "combine", "merge"]) => {
-                self.operate(node, Operation::Join)
+            Rule::Styles(names) => names.get(slot).map(|name| self.styled(node, name)),
+            Rule::General if slot == 0 && mentions(node.class(), &["concat", "join", "combine", "merge"]) => {
+                self.operate(node, Operation::JoinSomehow)
             }
             Rule::General | Rule::Relay => self.constant(node, slot),
             _ => None,
@@ -186,76 +177,13 @@ impl<'a> Tracer<'a> {
         text.unwrap_or(Text::Unknown(Gap::MadeBy(node.class())))
     }
 
-    /// The value of a node that has one input and does nothing to it.
-    fn constant(&self, node: Node<'a>, slot: usize) -> Option<Text<'a>> {
-        let mut inputs = node.inputs.iter().filter(|input| !EDITOR_INPUTS.contains(&input.name));
-        let (input, None) = (inputs.next()?, inputs.next()) else { return None };
-        let is_plain = match input.value {
-            _ if input.name.ends_with("seed") => mentions(node.class(), &["seed"]),
-            _ if transforms(node.class()) => false,
-            // Selectors give their value twice, as a choice and as a string.
-            Value::Literal(_) => slot == 0 || mentions(node.class(), &["selector"]),
-            _ => slot == 0 && mentions(node.class(), &["primitive", "literal", "constant", "multiline", "box"]),
+    /// The text that goes into a style node, which is only a template if a style is chosen.
+    fn styled(&self, node: Node<'a>, name: &str) -> Text<'a> {
+        let is_plain = match node.first(&["select_styles", "style"]) {
+            Some(Value::Literal(styles)) => matches!(styles.raw(), "" | "[]" | "base"),
+            other => other.is_none(),
         };
-        let is_value = VALUE_NAMES.iter().any(|name| input.name.eq_ignore_ascii_case(name));
-        (is_plain && is_value).then(|| self.text(input.value))
+        let text = node.get(name).map_or(Text::new(""), |text| self.string(text));
+        if is_plain { text } else { text.uncertain() }
     }
-
-    /// The text that passes through a style node in which no style is chosen.
-    fn unstyled(&self, node: Node<'a>, slot: usize) -> Option<Text<'a>> {
-        let has_style = match node.get("select_styles") {
-            Some(Value::Literal(styles)) => !matches!(styles.raw(), "" | "[]"),
-            other => other.is_some(),
-        };
-        let text = node.get(["positive", "negative"].get(slot)?);
-        (!has_style).then(|| text.map_or(Text::new(""), |text| self.string(text)))
-    }
-}
-
-/// Whether a class is named as one that writes or rewrites text, so its input is only an instruction.
-pub fn writes_text(class: &str) -> bool {
-    mentions(
-        class,
-        &["llm", "gpt", "llama", "textgenerate", "caption", "translat", "enhanc", "rewrit", "random", "styler"],
-    )
-}
-
-/// Whether a class is named as one whose output differs from its input.
-pub fn transforms(class: &str) -> bool {
-    const VERBS: &[&str] = &[
-        "generat",
-        "load",
-        "file",
-        "shuffle",
-        "upper",
-        "lower",
-        "case",
-        "clean",
-        "strip",
-        "trim",
-        "replace",
-        "split",
-        "length",
-        "parse",
-        "format",
-        "math",
-        "expression",
-        "eval",
-        "count",
-        "jinja",
-        "magic",
-        "remov",
-        "sort",
-        "extract",
-        "revers",
-        "list",
-        "batch",
-        "expand",
-        "upsampl",
-        "invert",
-        "negate",
-        "calc",
-        "lucky",
-    ];
-    writes_text(class) || mentions(class, VERBS)
 }

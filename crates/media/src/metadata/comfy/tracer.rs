@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use super::Carrier;
 use super::graph::{Graph, Link, Node, Value};
 use super::manager::Repair;
-use super::names::{BUNDLES, MODEL_FILES};
-use super::packs::{CONTEXT, OWN, Rule};
+use super::names::{BUNDLES, MODEL_FILES, PromptName, Role};
+use super::packs::CONTEXT;
+use super::recorded::Recorded;
+use super::rules::{OWN, Rule};
 use super::text::Text;
 use crate::metadata::Origin;
 
@@ -16,10 +18,17 @@ const BUDGET: usize = 4_000_000;
 /// How far values may be computed from other values. Plain chains of nodes do not count.
 const MAX_DEPTH: usize = 100;
 
+/// Slots that no node has, which stand for the two sides of the bundle that a node makes.
+pub const POSITIVE_SLOT: usize = usize::MAX - 1;
+pub const NEGATIVE_SLOT: usize = usize::MAX;
+
 /// The state of one graph's resolution. Its methods are spread over the modules, by subject.
 pub struct Tracer<'a> {
     pub graph: &'a Graph<'a>,
-    pub computed: RefCell<BTreeMap<Link, Text<'a>>>,
+    pub computed: RefCell<BTreeMap<Link, (Text<'a>, Option<Origin>)>>,
+    /// Where the text in hand was found, if not in the graph.
+    pub found_in: Cell<Option<Origin>>,
+    pub recorded: OnceCell<Option<Recorded>>,
     pub repair: OnceCell<Repair>,
     pub origin: Origin,
     carrier: Carrier<'a>,
@@ -33,6 +42,8 @@ impl<'a> Tracer<'a> {
         Self {
             graph,
             computed: RefCell::default(),
+            found_in: Cell::new(None),
+            recorded: OnceCell::new(),
             repair: OnceCell::new(),
             origin: carrier.origin,
             carrier,
@@ -128,7 +139,11 @@ impl<'a> Tracer<'a> {
         std::iter::from_fn(move || {
             let next = match last {
                 None => node,
-                Some(last) => self.maker(last.first(via).or_else(|| bundle_of(last))?)?,
+                Some(last) => {
+                    let wire =
+                        via.iter().filter_map(|name| last.get(name)).find(|value| !matches!(value, Value::Literal(_)));
+                    self.maker(wire.or_else(|| bundle_of(last))?)?
+                }
             };
             last = Some(next);
             (!passed.closes_at(Link { node: next.index, slot: 0 })).then_some(next)
@@ -137,19 +152,35 @@ impl<'a> Tracer<'a> {
 
     /// What a bundle holds under `name`.
     fn inherited(&self, bundle: Node<'a>, name: &str) -> Option<Value<'a>> {
+        let side = match name {
+            "positive" => Some((Role::Positive, POSITIVE_SLOT)),
+            "negative" => Some((Role::Negative, NEGATIVE_SLOT)),
+            _ => None,
+        };
+        // A bundle may call a side `pos` or `base_positive`, or take it as a string.
+        let own = |node: Node<'a>| {
+            let Some((role, slot)) = side else { return node.get(name) };
+            let holds_side = |name| PromptName::of(name).is_some_and(|name| name.role == Some(role));
+            match node.get(name) {
+                Some(value) if matches!(node.rule(), Rule::Passes(_)) => Some(value),
+                _ => node
+                    .inputs
+                    .iter()
+                    .any(|input| holds_side(input.name))
+                    .then_some(Value::Link(Link { node: node.index, slot })),
+            }
+        };
         self.lineage(bundle, &[]).find_map(|node| match node.rule() {
             Rule::Switch => Some(Value::Link(Link { node: node.index, slot: 0 })),
             Rule::ContextMerge => {
                 let ask = |context| self.inherited(self.maker(context)?, name);
                 self.nested(|| self.connected(node).rev().find_map(ask)).unwrap_or(Some(Value::Broken))
             }
-            // A loader makes its model and conditioning itself, from a file name and strings.
-            _ if node.has(MODEL_FILES) && !matches!(node.rule(), Rule::Passes(_)) => match name {
-                "model" | "positive" => Some(Value::Link(Link { node: node.index, slot: 0 })),
-                "negative" => Some(Value::Link(Link { node: node.index, slot: 2 })),
-                _ => node.get(name),
-            },
-            _ => node.get(name),
+            // A loader makes its model itself, from a file name.
+            _ if name == "model" && node.has(MODEL_FILES) && !matches!(node.rule(), Rule::Passes(_)) => {
+                Some(Value::Link(Link { node: node.index, slot: 0 }))
+            }
+            _ => own(node),
         })
     }
 }

@@ -1,13 +1,16 @@
 //! Tests of `metadata`.
 
 mod a1111;
+mod computed;
 mod containers;
+mod evidence;
 mod files;
 mod fixtures;
 mod generators;
 mod inspection;
 mod limits;
 mod models;
+mod packs;
 mod passes;
 #[path = "../../../../../tests/support/pictures.rs"]
 mod pictures;

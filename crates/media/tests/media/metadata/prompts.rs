@@ -13,12 +13,13 @@ fn roles_come_from_the_wiring_and_the_record_has_its_documented_form() {
     let mut record = serde_json::to_value(&generation).unwrap();
     assert_eq!(serde_json::from_value(record.clone()).ok(), Some(generation));
     assert_eq!(record["passes"].take()[0]["node"], "sampler");
+    assert_eq!(record["evidence"].take()["seed"], json!({"status": "resolved", "source": "graph"}));
     let expected = json!({
         "generator": "comfyui",
         "positive": {"status": "resolved", "text": "a red fox", "source": "graph"},
         "negative": {"status": "resolved", "text": "blurry", "source": "graph"},
         "seed": "18446744073709551615", "steps": 20, "cfg": 4.5, "sampler": "euler", "scheduler": "normal",
-        "model": "base.safetensors", "loras": [], "passes": null, "warnings": [],
+        "model": "base.safetensors", "loras": [], "evidence": null, "passes": null, "warnings": [],
     });
     assert_eq!(record, expected);
 }

@@ -32,6 +32,7 @@ fn resolve(graph: &str) -> Generation {
 
 fn without_ids(mut generation: Generation) -> Generation {
     generation.passes.iter_mut().for_each(|pass| pass.node.clear());
+    generation.rivals.iter_mut().for_each(String::clear);
     generation
 }
 
