@@ -61,7 +61,7 @@ codes! {
     PreconditionFailed = 412,
     /// `Range` names no part of the file.
     InvalidRange = 416,
-    /// The file cannot be decoded, or is not a picture.
+    /// The picture cannot be decoded.
     NoPreview = 422,
     /// The server may not read the image's file.
     FileUnreadable = 500,

@@ -29,6 +29,10 @@ pub struct ImageFile {
     pub kind: Kind,
     /// The container's short name, if its bytes show one.
     pub format: Option<String>,
+    /// Its width in pixels, if it is known to have any.
+    pub width: Option<u32>,
+    /// Its playing time in milliseconds.
+    pub duration_ms: Option<u32>,
     /// None until it has been hashed.
     pub content: Option<Content>,
 }
@@ -51,9 +55,9 @@ pub enum PreviewState {
     Pending = 0,
     /// It was made. Previews are a cache, so the file may since have gone.
     Made = 1,
-    /// The picture cannot be decoded.
+    /// The content cannot be decoded.
     Undecodable = 2,
-    /// The content is a video or a sound.
+    /// The content is a video or a sound from which no frame has been taken yet.
     NotAPicture = 3,
 }
 
@@ -71,7 +75,8 @@ pub struct HashedImage {
 /// Finds the content `c` whose hash is the first column of a list of values.
 pub(crate) const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
 const SELECT_FILES: &str = "SELECT i.id, i.state, f.source_id, f.path, i.name, s.path, s.raw_path, f.path, f.raw_path,
-        i.name, i.raw_name, i.size, i.modified, i.kind, i.format, c.sha256, c.preview, c.perceptual_hash";
+        i.name, i.raw_name, i.size, i.modified, i.kind, i.format, i.width, i.duration_ms,
+        c.sha256, c.preview, c.perceptual_hash";
 const FROM_FILES: &str = "FROM images i LEFT JOIN contents c ON c.id = i.content_id
     CROSS JOIN folders f ON f.id = i.folder_id CROSS JOIN sources s ON s.id = f.source_id";
 
@@ -92,6 +97,15 @@ impl Library {
             "SELECT i.id {FROM_FILES} WHERE i.state = 0 AND coalesce(c.preview, 0) <= ? AND s.online ORDER BY +i.modified DESC, i.id"
         );
         self.select(assembled(sql).bind(made_too), |row| Ok(ImageId(row.take()?))).await
+    }
+
+    /// The listed images of online sources that are hashed and wait for a frame, newest first.
+    pub async fn images_awaiting_frames(&self) -> Result<Vec<ImageId>> {
+        let sql = format!(
+            "SELECT i.id {FROM_FILES} WHERE EXISTS (SELECT 1 FROM contents WHERE preview = 3)
+             AND i.state = 0 AND c.preview = 3 AND s.online ORDER BY +i.modified DESC, i.id"
+        );
+        self.select(assembled(sql), |row| Ok(ImageId(row.take()?))).await
     }
 
     /// Ties images to their contents. An image whose record has another stamp by now is left alone.
@@ -161,6 +175,8 @@ fn image_file(row: &mut Columns<'_>) -> Result<ImageFile> {
         stamp: Stamp::take(row)?,
         kind: Kind::from_column(row.take()?),
         format: row.take()?,
+        width: row.take()?,
+        duration_ms: row.take()?,
         content: content(row)?,
     })
 }

@@ -8,10 +8,10 @@ use actix_web::http::header::{
     CACHE_CONTROL, CONTENT_RANGE, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue,
     HeaderValue,
 };
-use actix_web::web::{self, Data, Path, Query};
+use actix_web::web::{Bytes, Data, Path, Query};
 use actix_web::{HttpRequest, HttpResponse, ResponseError, get, mime, routes};
 use promptarium_db_core::{DocumentRole, ImageId, Stamp};
-use promptarium_jobs::{Engine, Error};
+use promptarium_jobs::{Engine, Error, Preview};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use xxhash_rust::xxh3::xxh3_64;
@@ -40,16 +40,15 @@ impl Version {
     }
 }
 
-/// An image's preview, which is made now if need be.
+/// An image's preview, which is made now if need be. A video or a sound that has none gets a placeholder.
 #[utoipa::path(params(Version), responses((status = OK, description = "The preview", content_type = "image/webp")))]
 #[get("/api/v1/images/{id}/preview")]
 pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
-    let path = engine.preview(ImageId(*id)).await?;
-    let bytes = web::block(|| std::fs::read(path)).await.map_err(ApiError::internal)?.map_err(ApiError::internal)?;
-    Ok(HttpResponse::Ok()
-        .content_type("image/webp")
-        .insert_header((CACHE_CONTROL, version.caching(&engine)))
-        .body(bytes))
+    let (bytes, caching) = match engine.preview_or_placeholder(ImageId(*id)).await? {
+        Preview::Made(bytes) => (Bytes::from(bytes), version.caching(&engine)),
+        Preview::Placeholder(bytes) => (Bytes::from_static(bytes), HeaderValue::from_static("no-store")),
+    };
+    Ok(HttpResponse::Ok().content_type("image/webp").insert_header((CACHE_CONTROL, caching)).body(bytes))
 }
 
 /// An image's own file. `Range` is supported.

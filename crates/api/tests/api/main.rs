@@ -1,11 +1,14 @@
 //! Tests of the server, over real sockets.
 
 mod access;
+#[path = "../../../../tests/support/clips.rs"]
+mod clips;
 mod description;
 mod errors;
 mod events;
 mod fixture;
 mod images;
+mod inspection;
 mod jobs;
 mod originals;
 #[path = "../../../../tests/support/pictures.rs"]

@@ -1,8 +1,10 @@
 use std::fs;
 
-use serde_json::Value;
+use promptarium_media::Kind;
+use promptarium_media::preview::placeholder;
 use tokio::task::JoinSet;
 
+use crate::clips::{SHORT_VIDEO, clip};
 use crate::fixture::{THEN, TestServer, header, text};
 use crate::pictures::{self, picture};
 
@@ -41,7 +43,6 @@ async fn a_file_that_cannot_be_drawn_has_no_preview() {
         let item = server.add(name, bytes).await;
         server.refused(server.get(text(&item["preview_url"])).await, 422, "no-preview").await;
     }
-    assert_eq!(server.add("clip.mp4", b"\0\0\0\x10ftypisom\0\0\0\0").await.get("preview_url"), Some(&Value::Null));
 }
 
 #[tokio::test]
@@ -69,4 +70,33 @@ async fn fifty_previews_asked_for_twice_at_once_all_arrive() {
     let previews = requests.join_all().await;
     assert_eq!(previews.len(), 100);
     assert!(previews.into_iter().all(|preview| &preview.unwrap()[8..12] == b"WEBP"));
+}
+
+#[tokio::test]
+async fn a_video_beside_a_picture_of_the_same_name_has_a_preview_of_its_own() {
+    let Some(video) = clip(SHORT_VIDEO, "mp4") else { return };
+    let server = TestServer::with_pictures(&[("x.png", "a fox")]).await;
+    let mut previews = Vec::new();
+    for item in [server.add("x.mp4", video).await, server.item("x.png").await] {
+        let response = server.get(text(&item["preview_url"])).await;
+        assert!(header(&response, "cache-control").contains("immutable"));
+        previews.push(response.bytes().await.unwrap());
+    }
+    assert!(previews[0] != previews[1] && previews.iter().all(|preview| &preview[8..12] == b"WEBP"));
+}
+
+#[tokio::test]
+async fn a_clip_that_cannot_be_decoded_gets_a_placeholder_that_is_not_kept() {
+    let server = TestServer::with_pictures(&[]).await;
+    let clips: [(_, &[u8], _); 3] = [
+        ("bare.mp4", b"\0\0\0\x10ftypisom\0\0\0\0", Kind::Video),
+        ("list.webm", b"#EXTM3U\nbare.mp4\n", Kind::Video),
+        ("bare.flac", b"fLaC", Kind::Audio),
+    ];
+    for (name, bytes, kind) in clips {
+        let response = server.get(text(&server.add(name, bytes).await["preview_url"])).await;
+        assert_eq!((response.status().as_u16(), &*header(&response, "cache-control")), (200, "no-store"), "{name}");
+        assert_eq!(response.bytes().await.unwrap(), placeholder(kind).unwrap(), "{name}");
+    }
+    assert!(!server.path("library/previews").exists());
 }

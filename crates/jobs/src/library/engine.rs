@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use promptarium_db_core::Library;
-use promptarium_media::preview::{Cache, PictureRenderer, Renderer, Settings};
+use promptarium_media::preview::{Cache, Ffmpeg, FrameExtractor, PictureRenderer, Renderer, Settings};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -39,12 +39,14 @@ pub struct Options {
     pub threads: NonZeroUsize,
     /// What turns a picture into its preview.
     pub renderer: Arc<dyn Renderer>,
+    /// What takes a picture from a video or a sound.
+    pub extractor: Arc<dyn FrameExtractor>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { threads, renderer: Arc::new(PictureRenderer) }
+        Self { threads, renderer: Arc::new(PictureRenderer), extractor: Arc::new(Ffmpeg::default()) }
     }
 }
 
@@ -57,7 +59,7 @@ impl Engine {
         Ok(Self {
             jobs: Registry::open(store, &library.folder().join("locks")).await?,
             library,
-            previews: Arc::new(previews.with_renderer(options.renderer)),
+            previews: Arc::new(previews.with_renderer(options.renderer).with_extractor(options.extractor)),
             preview_turns: Arc::new(Semaphore::new(options.threads.get())),
             watches: Arc::default(),
             threads: options.threads.get(),
@@ -79,6 +81,7 @@ impl Engine {
     /// Stops watching, cancels jobs, waits for the files in hand and closes the library.
     pub async fn close(&self) {
         self.closing.cancel();
+        self.previews.stop_extracting();
         self.jobs.shutdown().await;
         self.tasks.close();
         if tokio::time::timeout(CLOSE_WAIT, self.tasks.wait()).await.is_err() {

@@ -1,6 +1,5 @@
 //! Laying a file's metadata open: an image's, a file's on this machine, or an upload's. Nothing is recorded.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -17,7 +16,8 @@ pub const UPLOAD_LIMIT: u64 = 4 << 30;
 
 /// Reads a file as a scan would, and inspects it, with no library.
 pub fn inspect_fully(path: &Path) -> io::Result<(Metadata, Inspection)> {
-    read_fully(&File::open(path)?, path.file_name().unwrap_or_default())
+    let file = File::open(path)?;
+    with_inspection(Reader::default().read_file(&file, file.metadata()?.len(), path)?, &file)
 }
 
 impl Engine {
@@ -69,7 +69,11 @@ impl Upload {
 
     /// Reads and inspects what has come. The file's `name` helps to choose among several save nodes.
     pub async fn inspect(self, name: String) -> Result<(Metadata, Inspection)> {
-        blocking(move || read_fully(&self.file, name.as_ref()).map_err(Error::FileUnreadable)).await
+        blocking(move || {
+            let read = Reader::default().read_alone(&self.file, self.size, name.as_ref());
+            read.and_then(|metadata| with_inspection(metadata, &self.file)).map_err(Error::FileUnreadable)
+        })
+        .await
     }
 }
 
@@ -77,11 +81,10 @@ fn within_limit(size: u64) -> Result<u64> {
     if size <= UPLOAD_LIMIT { Ok(size) } else { Err(Error::UploadTooLarge) }
 }
 
-fn read_fully(file: &File, name: &OsStr) -> io::Result<(Metadata, Inspection)> {
-    let metadata = Reader::default().read_file(file, file.metadata()?.len(), name)?;
+fn with_inspection(metadata: Metadata, file: &File) -> io::Result<(Metadata, Inspection)> {
     let Metadata { generation, width, height, graph, workflow, .. } = &metadata;
-    let size = width.zip(*height);
-    let inspection =
-        Subject { generation, size, graph: graph.as_deref(), workflow: workflow.as_deref() }.with_file(file)?;
+    let subject =
+        Subject { generation, size: width.zip(*height), graph: graph.as_deref(), workflow: workflow.as_deref() };
+    let inspection = subject.with_file(file)?;
     Ok((metadata, inspection))
 }

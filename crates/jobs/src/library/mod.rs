@@ -17,7 +17,7 @@ pub use engine::{Engine, Options};
 pub use error::{Error, FolderFault, Result};
 pub use inspection::{UPLOAD_LIMIT, Upload, inspect_fully};
 pub use originals::Original;
-pub use previews::PreviewScope;
+pub use previews::{Preview, PreviewScope};
 pub use record::{FileRecord, generation, inspect};
 pub use review::candidates;
 pub use scan::AfterScan;

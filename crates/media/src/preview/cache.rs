@@ -3,11 +3,14 @@ use std::fs::{self, File};
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::original::{self, Original};
 use super::store::Store;
-use super::{ContentHash, PictureRenderer, Renderer, Settings, Undecodable, render};
+use super::{
+    Clip, ContentHash, Ffmpeg, FrameExtractor, NoFrame, PictureRenderer, Renderer, Settings, Undecodable, render,
+};
 
 const REMEMBERED_FAILURES: usize = 4096;
 
@@ -18,6 +21,8 @@ pub struct Cache {
     store: Store,
     settings: Settings,
     renderer: Arc<dyn Renderer>,
+    extractor: Arc<dyn FrameExtractor>,
+    is_stopped: AtomicBool,
     attempts: Mutex<Attempts>,
 }
 
@@ -42,8 +47,10 @@ pub enum Outcome {
     Existing,
     /// The content is damaged, too large or in no supported format. It is not decoded again.
     Undecodable(Undecodable),
-    /// The content is video or audio.
+    /// The content needs a frame: see [`Cache::ensure_frame`]. From there, it means that there is no extractor.
     NotAPicture,
+    /// Extracting a frame was cut short, for the reason given. The next call tries again.
+    Interrupted(String),
     /// The preview could not be saved. The next call tries again.
     NotWritten(io::Error),
 }
@@ -58,13 +65,26 @@ struct Attempts {
 impl Cache {
     /// A cache in `folder`, which is created with the first preview.
     pub fn new(folder: PathBuf, settings: Settings) -> Self {
-        Self { store: Store { folder }, settings, renderer: Arc::new(PictureRenderer), attempts: Mutex::default() }
+        Self {
+            store: Store { folder },
+            settings,
+            renderer: Arc::new(PictureRenderer),
+            extractor: Arc::new(Ffmpeg::default()),
+            is_stopped: AtomicBool::new(false),
+            attempts: Mutex::default(),
+        }
     }
 
     /// Replaces the [`PictureRenderer`]. A renderer is given only files that start like a picture.
     #[must_use]
     pub fn with_renderer(self, renderer: Arc<dyn Renderer>) -> Self {
         Self { renderer, ..self }
+    }
+
+    /// Replaces [`Ffmpeg`].
+    #[must_use]
+    pub fn with_extractor(self, extractor: Arc<dyn FrameExtractor>) -> Self {
+        Self { extractor, ..self }
     }
 
     /// Where a content's preview is, or will be: `<folder>/<first two digits>/<hash>.webp`.
@@ -86,11 +106,41 @@ impl Cache {
     pub fn ensure(&self, file: &File) -> io::Result<Ensured> {
         let (hash, original) = original::read(file)?;
         let outcome = match &original {
-            Original::Picture { bytes, .. } => self.make_once(hash, bytes),
-            Original::VideoOrAudio => Outcome::NotAPicture,
+            Original::Picture { bytes, .. } => self.make_once(hash, || self.make(&hash, bytes)),
+            Original::Clip => Outcome::NotAPicture,
             Original::Refused(cause) => Outcome::Undecodable(cause.clone()),
         };
         Ok(Ensured { hash, outcome })
+    }
+
+    /// Makes the preview of a video or a sound whose hash is known, unless that exists or the
+    /// content is known to be undecodable. Simultaneous calls for one content share the work.
+    ///
+    /// The extractor opens the file by its path, so the frame is kept only if `is_unchanged`
+    /// then confirms that the path still holds the bytes that were hashed.
+    pub fn ensure_frame(&self, hash: ContentHash, clip: &Clip<'_>, is_unchanged: impl FnOnce() -> bool) -> Outcome {
+        self.make_once(hash, || {
+            if !self.can_extract_frames() {
+                return Outcome::NotAPicture;
+            }
+            match self.extractor.extract(clip, self.settings.edge, &self.is_stopped) {
+                _ if !is_unchanged() => Outcome::Interrupted("the file changed while it was read".into()),
+                Ok(frame) => self.make(&hash, &frame),
+                Err(NoFrame::Unavailable) => Outcome::NotAPicture,
+                Err(NoFrame::Interrupted(cause)) => Outcome::Interrupted(cause),
+                Err(NoFrame::Undecodable(cause)) => Outcome::Undecodable(cause),
+            }
+        })
+    }
+
+    /// Whether [`Cache::ensure_frame`] has an extractor to use.
+    pub fn can_extract_frames(&self) -> bool {
+        !self.is_stopped.load(Ordering::Relaxed) && self.extractor.is_available(&self.is_stopped)
+    }
+
+    /// Ends the extractions in progress, and lets no other start. It does not wait for them.
+    pub fn stop_extracting(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
     }
 
     /// The perceptual hash of a stored preview. It is within a few bits of the one reported when
@@ -106,10 +156,10 @@ impl Cache {
         self.store.sweep()
     }
 
-    fn make_once(&self, hash: ContentHash, bytes: &[u8]) -> Outcome {
+    fn make_once(&self, hash: ContentHash, make: impl FnOnce() -> Outcome) -> Outcome {
         let attempt = Arc::clone(self.attempts().by_content.entry(hash).or_default());
         let outcome = attempt.get_or_init(|| {
-            let outcome = self.make(&hash, bytes);
+            let outcome = if self.contains(&hash) { Outcome::Existing } else { make() };
             self.attempts().finish(hash, &outcome);
             outcome
         });
@@ -117,9 +167,6 @@ impl Cache {
     }
 
     fn make(&self, hash: &ContentHash, bytes: &[u8]) -> Outcome {
-        if self.contains(hash) {
-            return Outcome::Existing;
-        }
         let rendered = panic::catch_unwind(AssertUnwindSafe(|| self.renderer.render(bytes, &self.settings)))
             .unwrap_or_else(|_| Err(Undecodable("the decoder crashed on this picture".into())));
         match rendered {
@@ -158,6 +205,7 @@ impl Clone for Outcome {
             Self::Existing => Self::Existing,
             Self::Undecodable(cause) => Self::Undecodable(cause.clone()),
             Self::NotAPicture => Self::NotAPicture,
+            Self::Interrupted(cause) => Self::Interrupted(cause.clone()),
             Self::NotWritten(error) => Self::NotWritten(io::Error::new(error.kind(), error.to_string())),
         }
     }

@@ -1,4 +1,4 @@
-//! The calls into libwebp, and the only unsafe code that previews have.
+//! The calls into libwebp.
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;

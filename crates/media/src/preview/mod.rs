@@ -1,19 +1,26 @@
 //! Small pictures for the gallery, and the hashes that come from the same read of a file.
 //!
 //! A [`Cache`] keeps one WebP preview for each [`ContentHash`]. It reads originals and asks a
-//! [`Renderer`], by default the [`PictureRenderer`], to turn their bytes into previews.
+//! [`Renderer`], by default the [`PictureRenderer`], to turn their bytes into previews. For a video
+//! or a sound it first asks a [`FrameExtractor`], by default [`Ffmpeg`], for a picture.
 
 mod budget;
 mod cache;
 mod content_hash;
 mod decode;
+mod ffmpeg;
+mod frame;
 mod libwebp;
 mod original;
 mod perceptual_hash;
 mod picture;
+mod placeholder;
 mod render;
 mod store;
 
 pub use cache::{Cache, Ensured, Outcome};
 pub use content_hash::ContentHash;
+pub use ffmpeg::Ffmpeg;
+pub use frame::{Clip, FrameExtractor, NoFrame};
+pub use placeholder::placeholder;
 pub use render::{PictureRenderer, Rendered, Renderer, Settings, Undecodable};

@@ -3,8 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use infer::MatcherType;
-
 use super::budget::{Budget, Reservation};
 use super::decode::Format;
 use super::{ContentHash, Undecodable};
@@ -16,8 +14,12 @@ static FILE_BYTES: Budget = Budget::new(256 << 20);
 
 /// What reading a file found.
 pub(super) enum Original {
-    Picture { bytes: Vec<u8>, _reservation: Reservation<'static> },
-    VideoOrAudio,
+    Picture {
+        bytes: Vec<u8>,
+        _reservation: Reservation<'static>,
+    },
+    /// Media that only a frame extractor can decode.
+    Clip,
     Refused(Undecodable),
 }
 
@@ -39,14 +41,10 @@ pub(super) fn read(file: &File) -> io::Result<(ContentHash, Original)> {
             return Ok((ContentHash::of_bytes(&whole), Original::Picture { bytes: whole, _reservation }));
         }
         Ok(_) => Original::Refused(Undecodable(format!("the file is over the limit of {} GiB", MAX_FILE_BYTES >> 30))),
-        Err(_) if is_video_or_audio(&bytes) => Original::VideoOrAudio,
+        Err(_) if crate::Format::from_magic(&bytes).is_some() => Original::Clip,
         Err(cause) => Original::Refused(cause),
     };
     Ok((ContentHash::of_stream(bytes.chain(rest))?, original))
-}
-
-fn is_video_or_audio(start: &[u8]) -> bool {
-    infer::get(start).is_some_and(|kind| matches!(kind.matcher_type(), MatcherType::Video | MatcherType::Audio))
 }
 
 /// Reads by position, so that it does not matter who else uses the handle.

@@ -13,7 +13,7 @@ use promptarium_media::preview::{PictureRenderer, Rendered, Renderer, Settings, 
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
-use super::{PATIENCE, Studio, VIDEO, counts, rows};
+use super::{PATIENCE, Studio, counts, rows};
 use crate::pictures::picture;
 
 /// The real renderer, after a look at the file's bytes.
@@ -27,7 +27,7 @@ impl<F: Fn(&[u8]) + Send + Sync> Renderer for Spy<F> {
 }
 
 fn spying(threads: usize, look: impl Fn(&[u8]) + Send + Sync + 'static) -> Options {
-    Options { threads: NonZeroUsize::new(threads).unwrap(), renderer: Arc::new(Spy(look)) }
+    Options { threads: NonZeroUsize::new(threads).unwrap(), renderer: Arc::new(Spy(look)), ..Options::default() }
 }
 
 fn counting() -> (Options, impl Fn() -> usize) {
@@ -66,17 +66,15 @@ async fn stuck() -> (Studio, JobSummary, mpsc::Sender<()>) {
 async fn the_second_pass_hashes_every_file_and_previews_the_pictures() {
     let studio = Studio::new().await;
     studio.draw_many(600);
-    studio.put("clip.mp4", VIDEO);
     studio.rescan().await;
 
     let report = studio.previews(PreviewScope::New).await;
 
-    assert_eq!(counts(&report), [("generated", 600), ("skipped", 1)]);
-    assert_eq!((report.summary.processed, report.summary.total), (601, Some(601)));
+    assert_eq!(counts(&report), [("generated", 600)]);
+    assert_eq!((report.summary.processed, report.summary.total), (600, Some(600)));
     for image in studio.images("").await {
         assert_eq!(image.sha256, Some(Sha256::of(&fs::read(image.full_path).unwrap())));
     }
-    assert!(matches!(studio.preview(studio.id("clip.mp4").await).await, Err(Error::NoPreview(_))));
     assert_eq!(studio.previews(PreviewScope::New).await.summary.status_line, "There were no previews to make.");
 }
 

@@ -1,5 +1,9 @@
 //! What gives a secret away: its name, or its form.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 /// How the keys of well-known services start.
 const PREFIXES: &[&str] = &[
     "sk-",
@@ -40,6 +44,8 @@ const SECRET_WORDS: &[&str] = &[
     "bearer",
     "webhook",
 ];
+/// Words that end the names of secrets and of other things too.
+const DOUBTFUL_WORDS: &[&str] = &["key", "token", "auth", "cookie", "sig", "signature", "pwd"];
 /// Words that make `key` and `token` certain when they come just before.
 const QUALIFIERS: &[&str] =
     &["api", "access", "secret", "private", "auth", "bearer", "refresh", "session", "license", "bot", "hf"];
@@ -69,7 +75,8 @@ impl Naming {
             ("token", None) => Self::Certain,
             ("key" | "keys" | "token", Some(before)) if QUALIFIERS.contains(&before) => Self::Certain,
             ("token", Some(before)) if PROMPT_WORDS.contains(&before) => Self::Innocent,
-            ("key" | "token" | "auth" | "cookie" | "sig" | "signature" | "pwd", _) => Self::Possible,
+            ("key", Some("model" | "cache" | "public")) => Self::Innocent,
+            (last, _) if DOUBTFUL_WORDS.contains(&last) => Self::Possible,
             _ => Self::Innocent,
         }
     }
@@ -90,10 +97,30 @@ pub(super) fn is_opaque(value: &str) -> bool {
     value.len() >= 16 && !value.contains(char::is_whitespace) && (has_digit(value) || longest_run(value) >= 24)
 }
 
-/// Whether free text has a word that could be a key. Few prompts do.
+/// Whether free text has a word that could be a key: 20 characters, or 12 with a digit. Few prompts do.
 pub(super) fn has_odd_word(text: &str) -> bool {
-    let mut words = text.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b'\n'));
-    words.any(|word| word.len() >= 20 || (word.len() >= 8 && word.iter().any(u8::is_ascii_digit)))
+    /// For each byte, a mask that is 0 unless it goes on with a word, and what it adds as a digit.
+    static CLASSES: LazyLock<[(u8, u8); 256]> = LazyLock::new(|| {
+        let class = |byte: u8| (u8::MAX * u8::from(is_in_word(byte.into())), 8 * u8::from(byte.is_ascii_digit()));
+        std::array::from_fn(|byte| class(byte as u8))
+    });
+    // Every scanned prompt passes here, so the loop has no branch.
+    let (classes, mut length, mut bonus, mut highest) = (&*CLASSES, 0_u8, 0, 0);
+    for byte in text.bytes() {
+        let (mask, for_digit) = classes[usize::from(byte)];
+        (length, bonus) = (length.wrapping_add(1) & mask, (bonus | for_digit) & mask);
+        highest = highest.max(length.wrapping_add(bonus));
+    }
+    highest >= 20 || text.contains("://")
+}
+
+/// Whether a document could name a secret. It is much quicker than looking for one.
+pub(super) fn may_name_a_secret(document: &[u8]) -> bool {
+    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let words = SECRET_WORDS.iter().chain(DOUBTFUL_WORDS);
+        AhoCorasick::builder().ascii_case_insensitive(true).build(words).expect("the words are few")
+    });
+    WORDS.is_match(document)
 }
 
 /// Reports the secrets in free text: known forms, bearer tokens, `name=value` pairs and passwords in URLs.

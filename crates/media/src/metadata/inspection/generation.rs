@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::clues::has_odd_word;
+use super::clues::{has_odd_word, may_name_a_secret};
 use super::secrets::Secrets;
 use crate::metadata::{Generation, Lora, Metadata, PromptText};
 
@@ -11,15 +11,23 @@ use crate::metadata::{Generation, Lora, Metadata, PromptText};
 /// Every scanned file passes here, so its documents are searched only if a text could hold a key.
 pub(in crate::metadata) fn mask_generation(metadata: &mut Metadata) {
     let mut suspects = Vec::new();
+    // A pass mostly repeats the two prompts before it.
+    let mut cleared = ["", ""];
     for_each_text(&mut metadata.generation, &mut |text| {
+        if cleared.contains(&text.as_str()) {
+            return;
+        }
         if has_odd_word(text) {
             suspects.push(text);
+        } else {
+            cleared = [cleared[1], text];
         }
     });
     if suspects.is_empty() {
         return;
     }
-    let document = metadata.graph.as_deref().or(metadata.workflow.as_deref()).map(String::from_utf8_lossy);
+    let document = metadata.graph.as_deref().or(metadata.workflow.as_deref());
+    let document = document.filter(|document| may_name_a_secret(document)).map(String::from_utf8_lossy);
     let secrets = Secrets::of(suspects.iter().map(|text| text.as_str()).chain(document.as_deref()));
     for text in suspects {
         if let Cow::Owned(masked) = secrets.mask_within(text) {

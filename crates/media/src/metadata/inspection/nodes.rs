@@ -63,7 +63,8 @@ pub(super) fn list(graph: &str, secrets: &Secrets) -> Option<(Vec<InspectedNode>
     let mut nodes = Vec::new();
     for (id, class, node) in found {
         let mut inputs = Vec::new();
-        for (name, value) in inputs_of(node) {
+        // A converted workflow marks its incomplete nodes with `?`, which is no input.
+        for (name, value) in inputs_of(node).filter(|(name, _)| name.raw() != "?") {
             inputs.push(input(name, value, secrets, &mut room));
             if room.0 == 0 {
                 break;

@@ -50,22 +50,23 @@ impl Secrets {
     /// Masks the secrets that are long enough to be told from ordinary words.
     pub(super) fn mask_within<'t>(&self, text: &'t str) -> Cow<'t, str> {
         match &self.matcher {
-            None if !self.is_empty() => MASK.into(),
+            None if !self.is_empty() => MASK.to_owned().into(),
             Some(matcher) => replaced(text, matcher.find_iter(text).map(|found| (found.range(), MASK))),
             None => text.into(),
         }
     }
 
+    /// The result is borrowed only if nothing was masked.
     fn mask_value<'t>(&self, text: &'t str, nesting: usize) -> Cow<'t, str> {
         if self.values.contains(text.trim()) {
-            return MASK.into();
+            return MASK.to_owned().into();
         }
         let mut edits = Vec::new();
         // Strings are decoded first, since a secret has many spellings in JSON.
         if let Some(document) = parse(text, nesting) {
             for_each_string(document.root(), &mut |string| {
                 if let Cow::Owned(masked) = self.mask_value(&text_of(string), nesting + 1) {
-                    let start = string.raw().as_ptr().addr() - text.as_ptr().addr();
+                    let start = offset(string, text);
                     edits
                         .push((start - 1..start + string.raw().len() + 1, serde_json::Value::from(masked).to_string()));
                 }
@@ -78,21 +79,28 @@ impl Secrets {
     }
 
     fn find_in_text(&mut self, text: &str, nesting: usize) {
-        clues::find_in_text(text, |secret| self.add(secret));
+        let mut rest = text;
         if let Some(document) = parse(text, nesting) {
-            self.find_in_json(document.root(), nesting);
-            self.find_behind_wires(document.root());
+            let root = document.root();
+            self.find_in_json(root, nesting);
+            self.find_behind_wires(root);
+            // A prompt may start like JSON and go on.
+            rest = &text[offset(root, text) + root.raw().len()..];
         }
+        clues::find_in_text(rest, |secret| self.add(secret));
     }
 
     fn find_in_json(&mut self, json: Json<'_>, nesting: usize) {
         if json.is_string() {
             return self.find_in_text(&text_of(json), nesting + 1);
         }
+        // InvokeAI identifies each model by a `key` and a `hash`.
+        let is_identity = json.get("hash").is_some();
         for (name, value) in json.members() {
-            if value.is_string() {
+            if value.is_string() && !(is_identity && name.raw() == "key") {
                 self.judge(Naming::of(name.raw()), value);
             }
+            clues::find_in_text(name.raw(), |secret| self.add(secret));
             self.find_in_json(value, nesting);
         }
         json.items().for_each(|item| self.find_in_json(item, nesting));
@@ -147,6 +155,11 @@ impl Secrets {
 fn parse(text: &str, nesting: usize) -> Option<Document<'_>> {
     let could_be_json = nesting <= MAX_NESTING && text.trim_ascii_start().starts_with(['{', '[', '"']);
     could_be_json.then(|| Document::parse(text).ok())?
+}
+
+/// Where a value is spelt in the text that it was parsed from.
+fn offset(value: Json<'_>, text: &str) -> usize {
+    value.raw().as_ptr().addr() - text.as_ptr().addr()
 }
 
 fn for_each_string<'a>(json: Json<'a>, visit: &mut impl FnMut(Json<'a>)) {

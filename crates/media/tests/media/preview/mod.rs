@@ -1,6 +1,10 @@
 mod cache;
+#[path = "../../../../../tests/support/clips.rs"]
+mod clips;
 mod damage;
+mod ffmpeg_faults;
 mod formats;
+mod frames;
 mod perceptual_hash;
 mod pictures;
 mod png_decoding;

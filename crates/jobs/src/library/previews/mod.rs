@@ -1,15 +1,19 @@
 //! The second pass: reading each file once, in full, for its hash and its preview.
 
+mod read;
+mod view;
+
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use promptarium_db_core::{Content, HashedImage, ImageFile, ImageId, PreviewState, Sha256};
-use promptarium_media::preview::{Cache, ContentHash, Ensured, Outcome};
+use promptarium_db_core::{HashedImage, ImageFile, ImageId};
+use promptarium_media::preview::{Outcome, Undecodable};
 
+use self::read::{Urgency, is_settled, read_in_full};
+pub use self::view::Preview;
 use super::scan::{Progress, counted};
 use super::workers::{Workers, blocking};
-use super::{Engine, Error, Result, originals};
+use super::{Engine, Error, Result};
 use crate::registry::{Admission, JobContext, JobSpec, JobSummary, OnConflict};
 
 /// How many files are looked up, queued and written at a time.
@@ -36,44 +40,27 @@ impl Engine {
         Ok(self.jobs.start(spec, move |job| async move { Ok(engine.run_previews(scope, job).await?) }).await?)
     }
 
-    /// The file of an image's preview, made now if need be, ahead of background work.
-    pub async fn preview(&self, id: ImageId) -> Result<PathBuf> {
-        let image = self.image_file(id).await?;
-        match image.content {
-            Some(Content { preview: PreviewState::Undecodable, .. }) => {
-                return Err(Error::NoPreview("it cannot be decoded".into()));
-            }
-            Some(Content { preview: PreviewState::NotAPicture, .. }) => return Err(not_a_picture()),
-            Some(Content { sha256: Sha256(hash), .. }) if self.previews.contains(&ContentHash(hash)) => {
-                return Ok(self.previews.path(&ContentHash(hash)));
-            }
-            _ => {}
+    /// The images that a previews job has work for. Those that only wait for a frame come last, if it can be had.
+    pub(super) async fn images_to_preview(&self, scope: PreviewScope) -> Result<Vec<ImageId>> {
+        let mut images = self.library.images_to_preview(scope == PreviewScope::All).await?;
+        let waiting = self.library.images_awaiting_frames().await?;
+        if !waiting.is_empty() && self.can_extract_frames().await? {
+            images.extend(waiting);
         }
+        Ok(images)
+    }
 
-        let turn = Arc::clone(&self.preview_turns).acquire_owned().await;
-        let cache = Arc::clone(&self.previews);
-        let (hashed, outcome) = blocking(move || {
-            let _turn = turn;
-            read_in_full(&cache, &image)
+    async fn can_extract_frames(&self) -> Result<bool> {
+        let (cache, in_hand) = (Arc::clone(&self.previews), self.tasks.token());
+        blocking(move || {
+            let _in_hand = in_hand;
+            Ok(cache.can_extract_frames())
         })
-        .await?;
-        // The picture need not wait for the writer, which a scan may be keeping busy.
-        let engine = self.clone();
-        self.tasks.spawn(async move {
-            if let Err(error) = engine.record_contents(&[hashed]).await {
-                tracing::warn!(%error, "cannot record a file's hash");
-            }
-        });
-        match outcome {
-            Outcome::Made { .. } | Outcome::Existing => Ok(self.previews.path(&ContentHash(hashed.content.sha256.0))),
-            Outcome::Undecodable(cause) => Err(Error::NoPreview(cause.0)),
-            Outcome::NotAPicture => Err(not_a_picture()),
-            Outcome::NotWritten(error) => Err(Error::PreviewNotSaved(error)),
-        }
+        .await
     }
 
     async fn run_previews(&self, scope: PreviewScope, job: JobContext) -> Result<String> {
-        let images = self.library.images_to_preview(scope == PreviewScope::All).await?;
+        let images = self.images_to_preview(scope).await?;
         job.set_total(images.len() as u64);
         job.status("Making previews");
         let Tally { made, failed } = self.preview_images(&images, &Progress::of(job.clone(), self)).await?;
@@ -85,6 +72,12 @@ impl Engine {
         };
         if failed > 0 {
             line += &format!(" {} failed; see the errors.", counted(failed, "file"));
+        }
+        if !job.is_cancelled() {
+            let waiting = self.library.images_awaiting_frames().await?.len() as u64;
+            if waiting > 0 && !self.can_extract_frames().await? {
+                line += &format!(" Install ffmpeg to preview {} of video or sound.", counted(waiting, "file"));
+            }
         }
         Ok(line)
     }
@@ -126,8 +119,8 @@ impl Engine {
             let (cache, token) = (Arc::clone(&self.previews), self.tasks.token());
             workers.push_back(move || {
                 let _in_hand = token;
-                let is_done = image.content.is_some_and(|content| has_preview(&cache, content));
-                let read = if is_done { Ok(None) } else { read_in_full(&cache, &image).map(Some) };
+                let is_done = image.content.is_some_and(|content| is_settled(&cache, content));
+                let read = if is_done { Ok(None) } else { read_in_full(&cache, &image, Urgency::Background).map(Some) };
                 (image, read)
             });
         }
@@ -160,7 +153,9 @@ impl Tally {
                 progress.done("generated", 1);
             }
             Outcome::Existing | Outcome::NotAPicture => progress.done("skipped", 1),
-            Outcome::Undecodable(cause) => self.fail(image, &Error::NoPreview(cause.0), progress),
+            Outcome::Undecodable(Undecodable(cause)) | Outcome::Interrupted(cause) => {
+                self.fail(image, &Error::NoPreview(cause), progress);
+            }
             Outcome::NotWritten(error) if error.kind() == ErrorKind::StorageFull => {
                 return Err(Error::PreviewNotSaved(error));
             }
@@ -174,29 +169,4 @@ impl Tally {
         progress.advance(1);
         progress.row("errors", image.source, image.path, error.to_string());
     }
-}
-
-fn not_a_picture() -> Error {
-    Error::NoPreview("it is not a picture".into())
-}
-
-fn has_preview(cache: &Cache, content: Content) -> bool {
-    content.preview != PreviewState::Pending
-        && (content.preview != PreviewState::Made || cache.contains(&ContentHash(content.sha256.0)))
-}
-
-fn read_in_full(cache: &Cache, image: &ImageFile) -> Result<(HashedImage, Outcome)> {
-    let file = originals::open(image)?;
-    let Ensured { hash, outcome } = cache.ensure(&file).map_err(Error::of_file)?;
-    originals::confirm_unchanged(&file, image)?;
-    let (preview, perceptual_hash) = match outcome {
-        Outcome::Made { perceptual_hash } => (PreviewState::Made, Some(perceptual_hash)),
-        // The process that made it may have died before it could record anything.
-        Outcome::Existing => (PreviewState::Made, cache.perceptual_hash(&hash).ok()),
-        Outcome::Undecodable(_) => (PreviewState::Undecodable, None),
-        Outcome::NotAPicture => (PreviewState::NotAPicture, None),
-        Outcome::NotWritten(_) => (PreviewState::Pending, None),
-    };
-    let content = Content { sha256: Sha256(hash.0), preview, perceptual_hash };
-    Ok((HashedImage { id: image.id, stamp: image.stamp, content }, outcome))
 }

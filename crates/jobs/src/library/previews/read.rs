@@ -1,0 +1,59 @@
+//! From one image to its hash and its preview. It blocks.
+
+use promptarium_db_core::{Content, HashedImage, ImageFile, PreviewState, Sha256};
+use promptarium_media::Format;
+use promptarium_media::preview::{Cache, Clip, ContentHash, Ensured, Outcome};
+
+use crate::library::{Error, Result, originals};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Urgency {
+    OnView,
+    Background,
+}
+
+/// Whether a previews job has nothing to do for this content.
+pub(super) fn is_settled(cache: &Cache, content: Content) -> bool {
+    match content.preview {
+        PreviewState::Made => cache.contains(&ContentHash(content.sha256.0)),
+        PreviewState::Undecodable => true,
+        PreviewState::Pending | PreviewState::NotAPicture => false,
+    }
+}
+
+/// The image's format, if only a frame extractor can decode that.
+pub(super) fn clip_format(image: &ImageFile) -> Option<Format> {
+    image.format.as_deref().and_then(Format::from_name).filter(|format| Clip::is_needed_for(*format))
+}
+
+pub(super) fn read_in_full(cache: &Cache, image: &ImageFile, urgency: Urgency) -> Result<(HashedImage, Outcome)> {
+    let file = originals::open(image)?;
+    let clip_format = clip_format(image);
+    // A clip can be huge, and is read only for its hash, so once is enough.
+    let Ensured { hash, mut outcome } = match clip_format.and(image.content) {
+        Some(content) => Ensured { hash: ContentHash(content.sha256.0), outcome: Outcome::NotAPicture },
+        None => cache.ensure(&file).map_err(Error::of_file)?,
+    };
+    if let (Outcome::NotAPicture, Some(format)) = (&outcome, clip_format) {
+        let clip = Clip {
+            path: &image.full_path,
+            format,
+            duration_ms: image.duration_ms,
+            has_pictures: image.width.is_some(),
+            is_background: urgency == Urgency::Background,
+        };
+        outcome = cache.ensure_frame(hash, &clip, || originals::open(image).is_ok());
+    }
+    originals::confirm_unchanged(&file, image)?;
+
+    let (preview, perceptual_hash) = match outcome {
+        Outcome::Made { perceptual_hash } => (PreviewState::Made, Some(perceptual_hash)),
+        // The process that made it may have died before it could record anything.
+        Outcome::Existing => (PreviewState::Made, cache.perceptual_hash(&hash).ok()),
+        Outcome::Undecodable(_) => (PreviewState::Undecodable, None),
+        Outcome::NotAPicture | Outcome::Interrupted(_) => (PreviewState::NotAPicture, None),
+        Outcome::NotWritten(_) => (PreviewState::Pending, None),
+    };
+    let content = Content { sha256: Sha256(hash.0), preview, perceptual_hash };
+    Ok((HashedImage { id: image.id, stamp: image.stamp, content }, outcome))
+}
