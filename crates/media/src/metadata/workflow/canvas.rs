@@ -1,6 +1,6 @@
 //! All nodes of a workflow in one list, with their inputs wired.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::node::{Mode, Node, Output, Source, at, list, spelling, word};
@@ -69,10 +69,14 @@ impl<'a> Canvas<'a> {
         }
         let scope = Scope { json, nodes: start..self.nodes.len(), places, arguments };
         let links: HashMap<_, _> = Link::all(json).map(|link| (link.id, link)).collect();
+        // Use Everywhere wires inputs while the workflow is saved, and may leave the links' ids behind.
+        let borrowed = at(json, &["extra", "links_added_by_ue"]).into_iter().flat_map(Json::items);
+        let borrowed: HashSet<_> = borrowed.map(Json::raw).collect();
         for socket in self.nodes[start..].iter_mut().flat_map(|node| &mut node.inputs) {
             if let Some(id) = at(socket.json, &["link"]) {
                 socket.source = match links.get(id.raw()) {
                     Some(link) => scope.source(link.origin, link.origin_slot),
+                    None if borrowed.contains(id.raw()) => Source::Open,
                     None => Source::Unknown,
                 };
             }

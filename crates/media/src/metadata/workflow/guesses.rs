@@ -1,8 +1,8 @@
 //! Names for the values of a class that is not known, where their form leaves little doubt.
 
-use super::mentions;
 use super::node::{Node, Source, is_boolean, is_collection, is_number};
 use super::widgets::{Names, Widget, Widgets, is_control, settings};
+use crate::metadata::comfy::mentions;
 use crate::metadata::json::Json;
 
 #[rustfmt::skip]
@@ -47,11 +47,15 @@ pub fn admit_gaps<'a>(node: &Node<'a>, widgets: &mut Widgets<'a>) {
     };
     let passes_on = |kind: &&str| node.takes(kind) && node.gives(kind);
     let is_harmless = if node.gives("CONDITIONING") && node.takes("CLIP") {
-        !has_string(|_| true)
+        let has_text = widgets.list.iter().any(|widget| widget.name.as_deref() == Some("text"));
+        has_text || !has_string(|_| true)
     } else if node.gives("CONDITIONING") {
         !has_string(|text| text.trim() != "mask bounds" && text.contains([' ', ',']))
+    } else if node.takes("GUIDER") {
+        // A custom sampler gets its settings by wire.
+        node.gives("GUIDER") || (node.takes("SIGMAS") && node.takes("SAMPLER"))
     } else {
-        ["MODEL", "SIGMAS", "GUIDER", "NOISE", "SAMPLER"].iter().any(passes_on) && !node.takes("CONDITIONING")
+        ["MODEL", "SIGMAS", "NOISE", "SAMPLER"].iter().any(passes_on) && !node.takes("CONDITIONING")
     };
     widgets.is_incomplete = !is_harmless && unnamed().next().is_some();
 
@@ -135,7 +139,11 @@ impl<'a> Guess<'_, 'a> {
         }
         let is_encoder = node.takes("CLIP") && node.outputs.iter().filter(|kind| **kind == "CONDITIONING").count() == 1;
         if is_encoder && !node.takes("STRING") {
-            let text = self.only(|_, value| value.is_string());
+            // Single words after a sentence are choices, such as how to weigh it.
+            let first = self.values.iter().position(|value| value.is_string());
+            let sentence = self.only(|_, value| value.is_string() && value.raw().contains([' ', ',']));
+            let is_text = |place: &usize| Some(*place) == first && self.values[*place].raw().matches(' ').count() > 2;
+            let text = self.only(|_, value| value.is_string()).or(sentence.filter(is_text));
             self.name(text.filter(|place| self.names[*place].is_none()), "text");
         } else if node.inputs.iter().all(|socket| socket.has_widget)
             && let Some(place) = self.only(|_, value| !is_collection(value))

@@ -68,9 +68,3 @@ impl Budget {
         self.spend(1 + bytes / 32)
     }
 }
-
-/// Whether `name` contains any of these lower-case words, in any case.
-fn mentions(name: &str, words: &[&str]) -> bool {
-    let name = name.to_ascii_lowercase();
-    words.iter().any(|word| name.contains(word))
-}

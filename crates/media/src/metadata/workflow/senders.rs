@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use regex_lite::{Regex, RegexBuilder};
 
+use super::Error;
 use super::canvas::Canvas;
 use super::node::{Mode, Node, Output, Socket, Source, at, list, spelling, word};
-use super::{Error, mentions};
+use crate::metadata::comfy::mentions;
 use crate::metadata::json::Json;
 
 const MAX_PATTERN_BYTES: usize = 16 << 10;

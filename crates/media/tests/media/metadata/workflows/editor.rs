@@ -82,7 +82,7 @@ impl Workflow {
         self.resolve().positive.text
     }
 
-    fn find(&mut self, id: u64) -> &mut Value {
+    pub fn find(&mut self, id: u64) -> &mut Value {
         self.0["nodes"].as_array_mut().unwrap().iter_mut().rfind(|node| node["id"] == id).unwrap()
     }
 

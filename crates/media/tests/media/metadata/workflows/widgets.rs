@@ -71,9 +71,11 @@ fn numbers_that_cannot_be_named_are_not_guessed() {
 }
 
 #[test]
-fn an_unknown_encoder_with_two_strings_is_unresolved() {
-    let workflow = Workflow::basic().set(GOOD, "type", json!("NovelEncoder")).values(GOOD, json!(["oil", "a fox"]));
+fn an_unknown_encoder_with_two_strings_needs_a_sentence_first_and_then_a_word() {
+    let workflow =
+        Workflow::basic().set(GOOD, "type", json!("NovelEncoder")).values(GOOD, json!(["oil", "a fox in snow"]));
     assert_eq!(workflow.resolve().positive.status, Status::Unresolved);
+    assert_eq!(workflow.values(GOOD, json!(["a fox in snow", "mean"])).positive().as_deref(), Some("a fox in snow"));
 }
 
 #[test]
@@ -150,4 +152,20 @@ fn a_text_with_a_chosen_style_is_not_passed_off_as_the_prompt() {
             .wire((11, 0), GOOD, "text", "STRING")
     };
     assert_eq!([styled("").positive().as_deref(), styled("Watercolor").positive().as_deref()], [Some("an owl"), None]);
+}
+
+#[test]
+fn an_unknown_custom_sampler_takes_its_settings_from_its_wires() {
+    let parts = [
+        (10, "RandomNoise", "noise", "NOISE", json!([7, "fixed"])),
+        (11, "KSamplerSelect", "sampler", "SAMPLER", json!(["euler"])),
+        (12, "BasicScheduler", "sigmas", "SIGMAS", json!(["normal", 20, 1])),
+        (13, "CFGGuider", "guider", "GUIDER", json!([4.5])),
+    ];
+    let mut workflow = sampler("Novel", json!([5, 0.15])).set(SAMPLER, "inputs", json!([]));
+    for (id, class, input, kind, values) in parts {
+        workflow = workflow.node(id, class, &[kind], values).wire((id, 0), SAMPLER, input, kind);
+    }
+    let workflow = workflow.wire((LOADER, 0), 13, "model", "MODEL").wire((GOOD, 0), 13, "positive", "CONDITIONING");
+    assert_is_basic(&workflow.wire((BAD, 0), 13, "negative", "CONDITIONING").resolve());
 }

@@ -118,3 +118,11 @@ fn a_broadcast_stays_within_its_group_or_colour() {
         assert_eq!(workflow.set(11, "properties", restriction).positive().as_deref(), Some("a red fox"));
     }
 }
+
+#[test]
+fn the_id_of_a_link_that_a_broadcast_left_behind_is_no_wire() {
+    let mut workflow = broadcasting("Anything Everywhere").set(11, "mode", json!(2));
+    workflow.find(SAMPLER)["inputs"][1]["link"] = json!(99);
+    assert_eq!(workflow.resolve().positive.status, Status::Unresolved);
+    assert_eq!(workflow.extra("links_added_by_ue", json!([99])).positive().as_deref(), Some("a red fox"));
+}
