@@ -49,8 +49,8 @@ impl<'a> Tracer<'a> {
                 break;
             }
         }
-        // A guider or bundle without a positive is one that was not understood.
-        let is_indirect = || sampler.has(&["guider"]) || bundle_of(sampler).is_some();
+        // A guider, a bundle or a negative without a positive means that something was not understood.
+        let is_indirect = || sampler.has(&["guider", "negative"]) || bundle_of(sampler).is_some();
         if !walk.has_started() && (last.rule() == Rule::Switch || (role == Role::Positive && is_indirect())) {
             return Some(Text::Unknown(Gap::MadeBy(last.class())));
         }

@@ -35,8 +35,8 @@ use super::json::Document;
 use super::{Evidence, Generation, Origin, PromptText, SettingsEvidence, Status};
 use crate::Kind;
 use graph::Graph;
-pub use names::mentions;
 pub use loras::tagged;
+pub use names::mentions;
 pub use numbers::{finite, whole_number};
 use tracer::Tracer;
 

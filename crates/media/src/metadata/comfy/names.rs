@@ -56,7 +56,7 @@ impl PromptName {
                 return None;
             }
             "text" | "clip_l" | "clip_g" | "t5xxl" | "llama" | "bert" | "mt5xl" | "qwen25_7b" | "tags" | "lyrics"
-            | "promptText" | "captions" => {
+            | "promptText" | "caption" | "captions" | "edit_instruction" => {
                 return Some(Self { is_text: true, ..meaning });
             }
             "n_prompt" => return Some(Self { role: Some(Role::Negative), is_text: true, ..meaning }),

@@ -22,7 +22,7 @@ fn known(class: &str) -> Option<Rule> {
         "KSampler" | "CLIPTextEncode" | "VAEDecode" | "VAELoader" | "SaveImage" | "LoadImage" => General,
         "CheckpointLoaderSimple" | "UNETLoader" | "CLIPLoader" | "EmptyLatentImage" => General,
         "ConditioningZeroOut" => ZeroOut,
-        "LotusConditioning" => NoText,
+        "LotusConditioning" | "Hunyuan3Dv2ConditioningMultiView" | "SeedVR2Conditioning" => NoText,
         "DualCFGGuider" => DualGuider,
         "DisableNoise" => NoNoise,
         "SamplerEulerAncestral" => Named("euler_ancestral"),
@@ -74,6 +74,7 @@ fn known(class: &str) -> Option<Rule> {
         "KSamplerAdvancedProvider" => Passes(&[]),
         "ImpactInversedSwitch" => Passes(&["input"; 8]),
         "ImpactStringSelector" => String(SelectLine),
+        "ImpactConvertDataType" => Repeats(&["value", "value"]),
         "ImpactNeg" => Number(Fixed("value == 0"), &[Boolean]),
         "MakeBasicPipe //Inspire" => Wildcards,
         // Efficiency
@@ -123,6 +124,8 @@ fn known(class: &str) -> Option<Rule> {
         "Text Multiline" => String(DropCommentLines),
         "Text Find and Replace" | "Text Find and Replace Input" => String(ReplacePattern),
         "Text String" => Passes(&["text", "text_b", "text_c", "text_d"]),
+        "Text Parse Tokens" => String(FillTokens),
+        "Text Random Line" => String(RandomLine),
         "Text to String" => Repeats(&["text"]),
         "String to Text" => Repeats(&["string"]),
         "CLIPTextEncode (NSP)" | "Text Parse Noodle Soup Prompts" => Wildcards,
@@ -152,6 +155,8 @@ fn known(class: &str) -> Option<Rule> {
         "TriggerWord Toggle (LoraManager)" => String(ActiveWords),
         "Prompt (LoraManager)" => String(WithTriggerWords),
         "Text (LoraManager)" => Wildcards,
+        // mxToolkit
+        "mxSlider" => Number(Fixed("Xf * (isfloatX > 0) + Xi * (isfloatX <= 0)"), &[Same]),
         // Searge
         "SeargePipelineStart" => Sampler,
         // Prompt Manager

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::constants::transforms;
+use super::constants::{transforms, writes_text};
 use super::evidence::{Finding, Reading, Untraced};
 use super::graph::{Node, Value};
 use super::names::{BUNDLES, PromptName, carries_picture, mentions};
@@ -64,9 +64,11 @@ pub fn is_sampler(node: Node<'_>) -> bool {
 pub fn is_service(node: Node<'_>) -> bool {
     const SETTINGS: &[&str] = &["seed", "model", "size", "aspect_ratio", "resolution", "duration", "api_key"];
     let mut names = node.inputs.iter().map(|input| input.name);
-    let is_spoken = || node.has(&["text"]) && node.has(&["voice"]);
-    (names.clone().any(|name| mentions(name, &["prompt"]) && PromptName::of(name).is_some()) || is_spoken())
-        && names.any(|name| mentions(name, SETTINGS))
+    let has_prompt =
+        names.clone().any(|name| mentions(name, &["prompt", "instruction"]) && PromptName::of(name).is_some())
+            || (node.has(&["text"]) && mentions(node.class(), &["texttospeech", "texttosound"]));
+    has_prompt
+        && (names.any(|name| mentions(name, SETTINGS)) || node.has(&["ratio", "engine", "cfg_scale"]))
         && !node.links().any(|input| input.name == "clip" || input.name.ends_with("_model"))
         && !mentions(node.class(), &["save", "segment", "detect", "mask", "caption", "overlay"])
 }
@@ -150,7 +152,8 @@ impl<'a> Tracer<'a> {
             return self.text(self.lineage(node, &[]).find_map(|holder| holder.first(names))?).known();
         }
         let count = [SEED, STEPS, CFG, SAMPLER, SCHEDULER].iter().filter(|setting| node.has(setting.0)).count();
-        if count > 1 && node.rule() == Rule::General && !transforms(node.class()) {
+        let may_change = if count > 2 { writes_text } else { transforms };
+        if count > 1 && node.rule() == Rule::General && !may_change(node.class()) {
             self.known(node, names)
         } else {
             None

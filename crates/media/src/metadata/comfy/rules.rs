@@ -75,6 +75,9 @@ pub enum Operation {
     DropCommentLines,
     DropLineBreaks,
     SelectLine,
+    RandomLine,
+    /// Replaces each `[name]` with a value that only the generating machine has.
+    FillTokens,
     /// Lists the trigger words that are switched on.
     ActiveWords,
     /// Puts trigger words before its text, which it may also encode.

@@ -56,6 +56,8 @@ impl<'a> Tracer<'a> {
             Operation::Format => self.format(node, &setting("f_string")?)?,
             Operation::DropLineBreaks if !self.flag(node, "strip_newlines")? => subject()?,
             Operation::DropLineBreaks => subject()?.map(|text| text.replace('\n', "").trim().to_owned()),
+            Operation::FillTokens => subject()?.uncertain_if(|text| text.contains('[')),
+            Operation::RandomLine => subject()?.uncertain_if(|text| text.contains('\n')),
             Operation::SelectLine => {
                 let text = subject()?.known().filter(|_| self.flag(node, "multiline") == Some(false))?;
                 let index = setting("select")?.parse::<usize>().ok()? % text.split('\n').count();
@@ -91,7 +93,7 @@ impl<'a> Tracer<'a> {
                 Text::join(&non_empty(parts.collect(), false), ", ")
             }
             Operation::DropCommentLines => subject()?.map(|text| {
-                let lines = text.split('\n').filter(|line| !line.trim_start().starts_with('#'));
+                let lines = text.split_terminator('\n').filter(|line| !line.trim_start().starts_with('#'));
                 lines.collect::<Vec<_>>().join("\n")
             }),
         })

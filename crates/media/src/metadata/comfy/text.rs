@@ -92,14 +92,15 @@ impl<'a> Text<'a> {
         if let Self::Known(text) = self { Self::Template(text) } else { self }
     }
 
+    pub fn uncertain_if(self, may_change: impl FnOnce(&str) -> bool) -> Self {
+        if self.source().is_ok_and(may_change) { self.uncertain() } else { self }
+    }
+
     /// The text as a node that expands `{a|b}` and `__name__` leaves it.
     pub fn expanded(self) -> Self {
         let has_choice =
             |text: &str| text.split_once('{').is_some_and(|(_, rest)| rest.contains('|') && rest.contains('}'));
-        match self {
-            Self::Known(text) if has_choice(&text) || text.matches("__").count() > 1 => Self::Template(text),
-            other => other,
-        }
+        self.uncertain_if(|text| has_choice(text) || text.matches("__").count() > 1)
     }
 }
 

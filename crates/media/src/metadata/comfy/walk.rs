@@ -132,7 +132,7 @@ impl<'t, 'a> Walk<'t, 'a> {
             return self.found(Text::Unknown(Gap::Unnamed(node.class())));
         }
         // A bundle's own side overrides its parent's, and says nothing about the other side.
-        if bundle_of(node).is_some() && (inputs.is_empty() || passes_on) || link.slot >= POSITIVE_SLOT {
+        if ((inputs.is_empty() || passes_on) && bundle_of(node).is_some()) || link.slot >= POSITIVE_SLOT {
             let queued = self.pending.len();
             if !tracer.lineage(node, &[]).any(|holder| self.start_at(holder, role)) && self.pending.len() == queued {
                 self.found(Text::Unknown(Gap::MadeBy(node.class())));
@@ -230,8 +230,8 @@ fn prompt_inputs(node: Node<'_>) -> Vec<(Value<'_>, PromptName)> {
     let prompt = |input: &Input<'_>| {
         let mut name = PromptName::of(input.name)?;
         match input.value {
-            // Only music is described by tags, and a wrapper's `clip_l` is a text encoder.
-            _ if input.name == "tags" && !node.has(&["lyrics"]) => None,
+            // Only music is described by tags or a caption, and a wrapper's `clip_l` is a text encoder.
+            _ if matches!(input.name, "tags" | "caption") && !node.has(&["lyrics"]) => None,
             Value::Link(_) if matches!(input.name, "clip_l" | "clip_g") && !node.has(&["clip"]) => None,
             Value::Literal(json) => {
                 let is_unused_option = json.raw().is_empty() && input.name.starts_with("opt");

@@ -47,6 +47,7 @@ fn each_pack_rounds_in_its_own_way() {
         ("MathExpression|pysssss", json!({"expression": "a / 2", "a": 7}), 0, 3.0),
         ("easy mathInt", json!({"a": 7, "b": 2, "operation": "divide"}), 0, 3.0),
         ("Number Operation", json!({"number_a": 7, "number_b": 2, "operation": "division"}), 1, 3.5),
+        ("mxSlider", json!({"Xi": 3, "Xf": 3.5, "isfloatX": 1}), 0, 3.5),
         ("ComfyNumberConvert", json!({"value": "3.9"}), 1, 3.0),
     ];
     for (class, inputs, slot, expected) in cases {
@@ -92,6 +93,8 @@ fn strings_are_formatted_replaced_and_selected() {
         (("StringConstantMultiline", json!({"string": "a\nb ", "strip_newlines": true})), "ab"),
         (("ImpactStringSelector", json!({"strings": "a\nb", "multiline": false, "select": 3})), "b"),
         (("JoinStringMulti", json!({"string_1": "", "string_2": "", "string_3": "c", "delimiter": "-"})), "-c"),
+        (("Text Parse Tokens", json!({"text": "owl"})), "owl"),
+        (("Text Multiline", json!({"text": "owl\n"})), "owl"),
         (("ttN concat", json!({"text1": "a", "text2": "b", "delimiter": "\\n"})), "a\nb"),
         (("ComfySoftSwitchNode", json!({"switch": true, "on_false": "owl"})), "owl"),
         (("SDXLPromptStyler", json!({"text_positive": "owl", "style": "base"})), "owl"),
@@ -115,6 +118,8 @@ fn a_string_that_the_run_may_have_made_otherwise_is_unresolved() {
         regex("owl", "(?<=o)w", ""),
         regex("café", r"\w+", "x"),
         regex("owl\n", "l$", ""),
+        ("Text Parse Tokens", json!({"text": "a [bird]"})),
+        ("Text Random Line", json!({"text": "owl\nfox", "seed": 1})),
         ("UnseenJoin", json!({"text1": "owl", "text2": "", "separator": ", "})),
         ("SDXLPromptStyler", json!({"text_positive": "owl", "style": "sai-anime"})),
     ];

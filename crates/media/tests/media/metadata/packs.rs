@@ -99,3 +99,17 @@ fn a_name_is_found_inside_an_object_and_behind_a_node_that_frees_memory() {
         .wire("sampler", "model", "free", 0);
     assert_eq!(graph.resolve().model.as_deref(), Some("base.safetensors"));
 }
+
+#[test]
+fn a_service_may_take_an_instruction_or_words_to_speak() {
+    for (class, name) in [("HostedEdit", "edit_instruction"), ("HostedTextToSpeech", "text")] {
+        let graph = Graph::basic().with("service", class, json!({name: "an owl", "model": "one"}));
+        assert_eq!(texts(&graph.wire("save", "images", "service", 0).resolve())[0], Some("an owl"), "{class}");
+    }
+}
+
+#[test]
+fn a_node_with_most_of_the_settings_holds_them_whatever_it_is_called() {
+    let graph = Graph::basic().with("all", "ParameterGenerator", json!({"seed": 3, "steps": 9, "cfg": 2}));
+    assert_eq!(graph.wire("sampler", "steps", "all", 4).resolve().steps, Some(9));
+}
