@@ -45,15 +45,16 @@ impl<'t, 'a> Walk<'t, 'a> {
     /// they are all of it.
     pub fn start_at(&mut self, holder: Node<'a>, role: Role) -> bool {
         let extends = holder.rule() == Rule::Extends;
-        if extends && self.tracer.flag(holder, "toggle") == Some(false) {
+        // With a side wired, Easy-Use's editor ignores both the wire and its text.
+        let wire = if role == Role::Positive { "pos" } else { "neg" };
+        if extends && (holder.has(&[wire]) || self.tracer.flag(holder, "toggle") == Some(false)) {
             return false;
         }
         let mut inputs = prompt_inputs(holder);
         inputs.retain(|(_, name)| name.is_both || name.role.unwrap_or(Role::Positive) == role);
         // Beside a wired `positive`, other texts are for something else, such as a detector.
         let is_side = |(_, name): &(_, PromptName)| name.role.is_some() && !name.is_text;
-        let is_wired = inputs.iter().any(is_side);
-        if is_wired {
+        if inputs.iter().any(is_side) {
             inputs.retain(is_side);
         } else if inputs.is_empty()
             && holder.is_incomplete()
@@ -65,7 +66,7 @@ impl<'t, 'a> Walk<'t, 'a> {
         }
         self.follow(holder, &inputs, role);
         let replaces = || self.tracer.known(holder, &["conditioning_mode"]).is_some_and(|mode| mode == "replace");
-        !inputs.is_empty() && (!extends || (is_wired && holder.has(&["pos", "neg"])) || replaces())
+        !inputs.is_empty() && (!extends || replaces())
     }
 
     pub fn finish(mut self) -> Option<Text<'a>> {

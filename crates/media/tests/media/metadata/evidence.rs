@@ -3,6 +3,7 @@
 use promptarium_media::metadata::{Evidence, Generation, Origin, Reader, Seed, Status};
 use serde_json::{Value, json};
 
+use super::files::build::{SEGMENT, element, matroska_headers, matroska_tags, webm};
 use super::fixtures::*;
 
 #[test]
@@ -50,6 +51,10 @@ fn the_kind_of_file_chooses_among_save_nodes() {
     );
     let seed = |name: &str| Reader::default().read_bytes(&graph.png(), name.as_ref()).unwrap().generation.seed;
     assert_eq!([seed("x.png"), seed("x.webp")], [Some(Seed(7)), Some(Seed(8))]);
+
+    let graph = graph.with("clip", "SaveVideo", json!({"filename_prefix": "ComfyUI", "video": ["second", 0]}));
+    let video = webm(&element(SEGMENT, &[&matroska_headers(), &matroska_tags(&[("PROMPT", &graph.bytes())])]));
+    assert_eq!([graph.resolve().seed, read(&video).generation.seed], [Some(Seed(7)), Some(Seed(8))]);
 }
 
 #[test]

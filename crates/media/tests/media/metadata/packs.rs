@@ -23,8 +23,9 @@ fn a_pipe_editor_adds_to_a_prompt_or_replaces_it() {
         let loader = json!({"ckpt_name": "x", "lora_name": "None", "positive": "an owl", "negative": "dull"});
         let edit = json!({"pipe": ["loader", 0], "optional_positive": "snow", "conditioning_mode": mode});
         let graph = Graph::basic().with("loader", "easy a1111Loader", loader).with("edit", "easy pipeEdit", edit);
-        let generation = graph.with("sampler", "easy kSampler", json!({"pipe": ["edit", 0]})).resolve();
-        assert_eq!(texts(&generation), [Some(expected), Some("dull")]);
+        let graph = graph.with("sampler", "easy kSampler", json!({"pipe": ["edit", 0]}));
+        assert_eq!(texts(&graph.resolve()), [Some(expected), Some("dull")]);
+        assert_eq!(texts(&graph.wire("edit", "pos", "good", 0).resolve())[0], Some("an owl"));
     }
 }
 

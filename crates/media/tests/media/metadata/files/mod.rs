@@ -1,6 +1,6 @@
 //! Where each container keeps its size, time and strings, and how it shows that it is unfinished.
 
-mod build;
+pub mod build;
 mod damage;
 mod documents;
 mod ffmpeg;
