@@ -23,7 +23,7 @@
   </button>
 </PageHeader>
 
-<div class="page">
+<div class="scrolling-page">
   {#if ordered.length > 0}
     <ul aria-label="Jobs">
       {#each ordered as job (job.id)}<JobCard {job} />{/each}
@@ -42,13 +42,6 @@
 </div>
 
 <style>
-  .page {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    overflow: hidden auto;
-  }
-
   ul {
     display: grid;
     grid-template-columns: 100%;

@@ -145,7 +145,7 @@
     display: flex;
     flex-direction: column;
     overflow: auto;
-    border: 1.5px dashed var(--line);
+    border: 1.5px dashed color-mix(in srgb, var(--muted) 45%, transparent);
     border-radius: 14px;
   }
 
@@ -218,11 +218,7 @@
     .preview {
       flex: none;
       height: max(36cqh, 200px);
-      overflow: hidden;
-
-      :global(.notice) {
-        padding-block: 0;
-      }
+      container-type: size;
     }
 
     aside {

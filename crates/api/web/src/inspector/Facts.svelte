@@ -59,7 +59,8 @@
     overflow-wrap: anywhere;
   }
 
-  .count {
+  .count,
+  .tag:not(.doubt) {
     margin-left: 4px;
   }
 

@@ -6,6 +6,7 @@
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
   import Candidates from '../review/Candidates.svelte';
+  import { inOrder } from '../review/order';
   import { review } from '../review/review.svelte';
   import { documentName, fileName, folderOf, formatTime } from '../ui/format';
   import { fileFacts, type Fact } from './facts';
@@ -52,7 +53,7 @@
   <section aria-label="Needs review">
     <p><span class="tag doubt">Ambiguous</span> The file does not say which of these is its own.</p>
     <Candidates
-      passes={rivals}
+      passes={inOrder(rivals)}
       busy={review.isDeciding(image)}
       onchoose={(node) => review.decide(image, node)}
     />

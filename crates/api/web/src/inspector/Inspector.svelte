@@ -60,7 +60,10 @@
 
   {#if tab === 'summary' && warnings.length > 0}
     <ul class="caution" aria-label="Warnings">
-      {#each warnings as warning, index (index)}<li><TriangleAlert />{warning}</li>{/each}
+      {#each warnings as warning, index (index)}<li>
+          <TriangleAlert />
+          <p>{warning}</p>
+        </li>{/each}
     </ul>
   {/if}
 
@@ -148,6 +151,10 @@
       display: flex;
       gap: 8px;
     }
+  }
+
+  li p::first-letter {
+    text-transform: uppercase;
   }
 
   footer {

@@ -48,7 +48,7 @@
             <button class="link" title="Go to this node" onclick={() => onjump(source.id)}>
               ← {source.title || source.class} #{source.id}
             </button>
-            <span class="count">output {from.slot}</span>
+            {#if from.slot}<span class="count">output {from.slot}</span>{/if}
           {:else if from}
             <span class="muted">← #{from.node}, which is not in the file</span>
           {:else if value}
@@ -115,7 +115,7 @@
 
   dl {
     display: grid;
-    grid-template-columns: min(104px, 36%) minmax(0, 1fr);
+    grid-template-columns: min(130px, 42%) minmax(0, 1fr);
     gap: 5px 8px;
     padding: 2px 8px 10px 22px;
     font-size: 12px;

@@ -51,7 +51,7 @@
         class="field"
         type="search"
         aria-label="Filter the nodes"
-        placeholder="Filter by class, title or value"
+        placeholder="Class, title or value"
         spellcheck="false"
         bind:value={filter}
         oninput={() => (drawn = BATCH)}

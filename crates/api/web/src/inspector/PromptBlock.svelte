@@ -14,7 +14,10 @@
     text: {},
     empty: { note: 'Left empty' },
     absent: { note: 'Not in this file' },
-    unknown: { badge: 'Unknown', note: 'The file does not record the text that was used.' },
+    unknown: {
+      badge: 'Unknown',
+      note: 'The text that was used is not recorded, or cannot be read.',
+    },
     template: {
       badge: 'Template',
       note: 'Its choices were made during the run, and not recorded.',

@@ -45,14 +45,14 @@
   }
 
   pre {
-    max-height: 34vh;
+    max-height: max(36vh, 240px);
     padding: 8px 10px;
     overflow: hidden auto;
     border: 1px solid var(--line);
     border-radius: var(--radius);
     background: var(--canvas);
     font: 11.5px/1.55 var(--mono);
-    overflow-wrap: anywhere;
+    word-break: break-all;
     white-space: pre-wrap;
   }
 </style>

@@ -23,7 +23,7 @@
     display: flex;
     align-items: center;
     justify-content: space-between;
-    min-height: 24px;
+    min-height: calc(var(--control) - 6px);
     margin-bottom: 2px;
   }
 </style>

@@ -52,7 +52,7 @@ export function settingsOf(made: Generation | Pass): Fact[] {
     weights('Model', 'model', made.model),
     ...made.loras.map(({ name, strength }) => ({
       ...weights('LoRA', 'loras', name),
-      note: plainNumber(strength),
+      note: typeof strength === 'number' ? `× ${plainNumber(strength)}` : undefined,
     })),
     // There may be others beside those that were traced.
     weights('LoRA', 'loras'),

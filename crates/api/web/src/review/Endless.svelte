@@ -23,7 +23,7 @@
   );
 </script>
 
-<div class="page">
+<div class="scrolling-page">
   {#if listing.items.length > 0}<div class="column">{@render children()}</div>{/if}
   {#if listing.error}
     <Failure {what} error={listing.error} retry={listing.refresh} />
@@ -37,13 +37,6 @@
 </div>
 
 <style>
-  .page {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    overflow: hidden auto;
-  }
-
   /* The room at the foot keeps the last buttons clear of the toast. */
   .column {
     display: grid;

@@ -4,6 +4,7 @@
   import { fileName, folderOf, formatNumber, formatTime } from '../ui/format';
   import { runKey } from '../ui/keys';
   import Candidates from './Candidates.svelte';
+  import { inOrder } from './order';
   import { review } from './review.svelte';
 
   interface Props {
@@ -14,7 +15,8 @@
 
   const { item, ondecide, onview }: Props = $props();
 
-  const { image, candidates, same_shape } = $derived(item);
+  const { image, same_shape } = $derived(item);
+  const candidates = $derived(inOrder(item.candidates));
   const name = $derived(fileName(image.path));
   const folder = $derived([image.source_name, folderOf(image.path)].filter(Boolean).join('/'));
   const busy = $derived(review.isDeciding(image));
@@ -32,10 +34,15 @@
       Enter: event.target === event.currentTarget ? () => onview(image.id) : undefined,
     });
   }
+
+  /** The second half of a double click would land on the item that has moved up. */
+  function onclickcapture(event: MouseEvent) {
+    if (event.detail > 1) event.stopPropagation();
+  }
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_element_interactions -->
-<article aria-label={name} aria-busy={busy} tabindex="-1" {onkeydown}>
+<article aria-label={name} aria-busy={busy} tabindex="-1" {onkeydown} {onclickcapture}>
   <div class="layout">
     <button class="picture" aria-label="View {name}" onclick={() => onview(image.id)}>
       <Thumbnail item={image} whole />
@@ -80,8 +87,15 @@
     box-shadow: 0 0 0 1px var(--accent);
   }
 
-  article:not(:focus-within) :global(kbd) {
-    opacity: 0.35;
+  article:not(:focus-within) {
+    :global(kbd) {
+      opacity: 0.35;
+    }
+
+    :global(.primary) {
+      background: var(--selected);
+      color: inherit;
+    }
   }
 
   .layout {
@@ -93,7 +107,8 @@
   }
 
   .picture {
-    position: relative;
+    position: sticky;
+    top: 12px;
     aspect-ratio: 1;
     overflow: hidden;
     border-radius: var(--radius);
@@ -151,6 +166,8 @@
     }
 
     .picture {
+      position: relative;
+      top: 0;
       aspect-ratio: 3 / 2;
     }
 

@@ -6,9 +6,16 @@ const marked = (...texts: string[]) =>
   differences(texts).map((runs) => runs.filter((run) => run.differs).map((run) => run.text));
 
 test('the words that not every text has are marked, a phrase as one', () => {
-  expect(marked('A red fox, at dusk', 'a snowy white owl at dusk')).toEqual([
+  expect(marked('A red fox at dusk', 'a snowy white owl at dusk')).toEqual([
     ['red fox'],
     ['snowy white owl'],
+  ]);
+});
+
+test('punctuation and weights count, as they do for a text encoder', () => {
+  expect(marked('(fox:1.2), dusk', '(fox:1.4); dusk')).toEqual([
+    ['1.2', ','],
+    ['1.4', ';'],
   ]);
 });
 

@@ -6,12 +6,12 @@ export interface Run {
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
 
-/** Splits each text into runs. Words are compared ignoring case and order. */
+/** Splits each text into runs. Words and punctuation are compared ignoring case and order. */
 export function differences(texts: string[]): Run[][] {
   const split = texts.map((text) =>
-    Array.from(segmenter.segment(text), ({ segment, isWordLike }) => ({
+    Array.from(segmenter.segment(text), ({ segment }) => ({
       text: segment,
-      word: isWordLike ? segment.toLowerCase() : undefined,
+      word: segment.trim().toLowerCase(),
     })),
   );
   const vocabularies = split.map((parts) => new Set(parts.map(({ word }) => word)));

@@ -50,19 +50,23 @@ export class Listing<T extends { id: number }> {
     const afresh = this.#stale;
     const settled = afresh ? this.#dropped.length : 0;
     this.#stale = false;
-    await this.#state.load(async (signal) => {
-      const pages = afresh ? new Pages<T>() : this.#pages;
-      for (
-        let first = afresh;
-        first || (pages.next && pages.items.length < this.#wanted);
-        first = false
-      ) {
-        const limit = Math.max(PAGE, this.#wanted - pages.items.length);
-        pages.add(await this.#fetch({ limit, cursor: pages.next }, signal));
-      }
-      this.#pages = pages;
-      return { items: pages.items, more: pages.next !== undefined };
-    });
+    await this.#state.load((signal) => this.#read(afresh, signal));
     if (!this.error) this.#dropped = this.#dropped.slice(settled);
   });
+
+  async #read(afresh: boolean, signal: AbortSignal) {
+    const pages = afresh ? new Pages<T>() : this.#pages;
+    const readNext = async () => {
+      const limit = Math.max(PAGE, this.#wanted - pages.items.length);
+      pages.add(await this.#fetch({ limit, cursor: pages.next }, signal));
+    };
+    if (afresh) await readNext();
+    while (pages.next && pages.items.length < this.#wanted) await readNext();
+    this.#pages = pages;
+
+    // A scan reports changes all the time, and an item that is the same need not be drawn again.
+    const known = Object.fromEntries(this.items.map((item) => [JSON.stringify(item), item]));
+    const items = pages.items.map((item) => known[JSON.stringify(item)] ?? item);
+    return { items, more: pages.next !== undefined };
+  }
 }

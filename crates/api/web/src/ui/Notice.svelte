@@ -69,4 +69,14 @@
     width: 100%;
     margin-top: 14px;
   }
+
+  @container (height < 440px) {
+    .notice {
+      padding-block: 0;
+    }
+
+    .badge {
+      display: none;
+    }
+  }
 </style>

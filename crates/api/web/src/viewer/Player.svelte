@@ -99,8 +99,9 @@
   }
 
   img {
-    max-width: 100%;
+    width: 100%;
     min-height: 0;
+    aspect-ratio: 5 / 2;
     border-radius: 10px;
     object-fit: cover;
   }

@@ -214,5 +214,10 @@
       margin: 0 -8px;
       opacity: 0.7;
     }
+
+    /* Halfway down they would cover a player's own buttons. */
+    .stage:has(:global(:is(video, audio))) .arrow {
+      top: 28%;
+    }
   }
 </style>
