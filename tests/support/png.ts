@@ -8,6 +8,10 @@ export interface Generation {
   model?: string;
   width?: number;
   height?: number;
+  /** The prompt of a second sampler with a save node of its own, which makes the file ambiguous. */
+  rival?: string;
+  /** Further nodes of the graph, by id. */
+  nodes?: Record<string, object>;
 }
 
 /** A PNG of one colour, with the metadata that ComfyUI's default workflow would save. */
@@ -30,14 +34,21 @@ export function png(made: Generation): Buffer {
 
 export const WORKFLOW = { version: 0.4, nodes: [{ id: 7, type: 'SaveImage' }], links: [] };
 
-function graph({
+export const node = (class_type: string, inputs: object, title?: string) => ({
+  class_type,
+  inputs,
+  _meta: { title },
+});
+
+export function graph({
   positive,
   negative = 'blurry',
   seed = 1,
   model = 'base.safetensors',
+  rival,
+  nodes,
 }: Generation) {
-  const node = (class_type: string, inputs: object) => ({ class_type, inputs });
-  return {
+  const base = {
     1: node('CheckpointLoaderSimple', { ckpt_name: model }),
     2: node('CLIPTextEncode', { text: positive, clip: ['1', 1] }),
     3: node('CLIPTextEncode', { text: negative, clip: ['1', 1] }),
@@ -57,6 +68,13 @@ function graph({
     6: node('VAEDecode', { samples: ['5', 0], vae: ['1', 2] }),
     7: node('SaveImage', { filename_prefix: 'ComfyUI', images: ['6', 0] }),
   };
+  const second = rival && {
+    12: node('CLIPTextEncode', { text: rival, clip: ['1', 1] }),
+    15: node('KSampler', { ...base[5].inputs, steps: 30, positive: ['12', 0] }),
+    16: node('VAEDecode', { samples: ['15', 0], vae: ['1', 2] }),
+    17: node('SaveImage', { filename_prefix: 'ComfyUI', images: ['16', 0] }),
+  };
+  return { ...base, ...second, ...nodes };
 }
 
 /** JSON as Python writes it, which a Latin-1 text chunk can hold. */

@@ -7,6 +7,7 @@ export class Workspace {
   readonly gallery: Locator;
   readonly cards: Locator;
   readonly viewer: Locator;
+  readonly inspector: Locator;
 
   constructor(readonly page: Page) {
     this.search = page.getByRole('searchbox', { name: 'Search', exact: true });
@@ -14,6 +15,7 @@ export class Workspace {
     this.gallery = page.getByTestId('gallery');
     this.cards = this.gallery.getByRole('link');
     this.viewer = page.getByRole('dialog', { name: 'Viewer' });
+    this.inspector = page.getByRole('complementary', { name: 'Details' });
   }
 
   /** Opens an address and waits until the list has reached its full length. */
@@ -37,7 +39,11 @@ export class Workspace {
   }
 
   prompt(side: 'positive' | 'negative'): Locator {
-    return this.viewer.getByRole('region', { name: `${side} prompt` });
+    return this.inspector.getByRole('region', { name: `${side} prompt` });
+  }
+
+  tab(name: string): Locator {
+    return this.page.getByRole('button', { name: new RegExp(`^${name}( [\\d,]+)?$`) });
   }
 
   async expectCards(...names: string[]) {

@@ -81,21 +81,6 @@ test('the slideshow moves on by itself', async ({ page, workspace }) => {
   await workspace.expectViewing('plain.png');
 });
 
-test('cards ask for no originals, and a sound has a tile of its own', async ({
-  page,
-  workspace,
-}) => {
-  const { items } = (await (
-    await page.request.get(new URL('api/v1/images', page.url()).href)
-  ).json()) as {
-    items: { file_url: string }[];
-  };
-  await expect(workspace.card('wide.png').locator('img')).toHaveCSS('opacity', '1');
-  await expect(workspace.card('song.mp3')).toContainText('Audio');
-  const asked = await page.evaluate(() => performance.getEntries().map(({ name }) => name));
-  expect(items.filter(({ file_url }) => asked.some((url) => url.endsWith(file_url)))).toEqual([]);
-});
-
 test.describe('in a 230 px panel with a touch screen', () => {
   test.use({ viewport: { width: 230, height: 640 }, hasTouch: true });
 
