@@ -4,6 +4,7 @@
 //! and most never are.
 
 use std::borrow::Cow;
+use std::ffi::CString;
 
 const MAX_DEPTH: usize = 128;
 /// Keeps the index of a document no larger than the largest document.
@@ -90,7 +91,10 @@ impl<'a> Json<'a> {
             Kind::String => Some(self.raw().into()),
             Kind::EscapedString => {
                 let quoted = &self.document.text[start as usize - 1..=end as usize];
-                serde_json::from_str(quoted).ok().map(Cow::Owned)
+                // Python writes half of a cut emoji as an escape that only bytes can hold.
+                let as_bytes =
+                    |_| serde_json::from_str::<CString>(quoted).map(|text| text.to_string_lossy().into_owned());
+                serde_json::from_str(quoted).or_else(as_bytes).ok().map(Cow::Owned)
             }
             _ => None,
         }

@@ -45,7 +45,7 @@ const SECRET_WORDS: &[&str] = &[
     "webhook",
 ];
 /// Words that end the names of secrets and of other things too.
-const DOUBTFUL_WORDS: &[&str] = &["key", "token", "auth", "cookie", "sig", "signature", "pwd"];
+const DOUBTFUL_WORDS: &[&str] = &["api", "key", "token", "auth", "cookie", "sig", "signature", "pwd"];
 /// Words that make `key` and `token` certain when they come just before.
 const QUALIFIERS: &[&str] =
     &["api", "access", "secret", "private", "auth", "bearer", "refresh", "session", "license", "bot", "hf"];

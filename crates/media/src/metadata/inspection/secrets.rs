@@ -111,12 +111,13 @@ impl Secrets {
     fn find_in_widgets(&mut self, node: Json<'_>) {
         let Some(values) = node.get("widgets_values") else { return };
         let inputs = node.get("inputs").into_iter().flat_map(Json::items).filter_map(|input| input.get("name"));
-        if inputs.chain(node.get("title")).any(|name| Naming::of(name.raw()) == Naming::Certain) {
+        if inputs.chain(node.get("title")).chain(node.get("type")).any(|name| Naming::of(name.raw()) == Naming::Certain)
+        {
             values.items().filter(|value| value.is_string()).for_each(|value| self.judge(Naming::Possible, value));
         }
     }
 
-    /// A key may be typed into a plain text node, which only its title or its wire gives away.
+    /// A key may be typed into a plain text node, which only its class, its title or its wire gives away.
     fn find_behind_wires(&mut self, graph: Json<'_>) {
         // Each node's only string, or else its only input.
         let mut contents = HashMap::new();
@@ -126,7 +127,9 @@ impl Secrets {
                 continue;
             };
             contents.insert(text_of(id), value);
-            if value.is_string() && title_of(node).is_some_and(|title| Naming::of(&title) != Naming::Innocent) {
+            let is_titled = title_of(node).is_some_and(|title| Naming::of(&title) != Naming::Innocent);
+            let is_classed = node.get("class_type").is_some_and(|class| Naming::of(class.raw()) == Naming::Certain);
+            if value.is_string() && (is_titled || is_classed) {
                 self.judge(Naming::Possible, value);
             }
         }

@@ -205,3 +205,19 @@ proptest! {
         assert_hidden(&of_documents(Some(&format!(r#"{{"1": {{"api_key": "{KEY}", {junk}{rest}"#)), None), KEY);
     }
 }
+
+#[test]
+fn a_key_is_masked_when_only_its_class_or_its_service_names_it() {
+    let graph = json!({"1": {"class_type": "SetApiKey", "inputs": {"value": KEY}}});
+    assert_hidden(&of_documents(Some(&graph.to_string()), None), KEY);
+    let bypassed = json!({"nodes": [{"id": 1, "type": "SetApiKey", "mode": 4, "widgets_values": [KEY]}], "links": []});
+    assert_hidden(&of_documents(None, Some(&bypassed.to_string())), KEY);
+    assert_hidden(&of_inputs(&json!({"civitai_api": KEY})), KEY);
+    assert!(!of_inputs(&json!({"api": "openai"})).has_secrets);
+}
+
+#[test]
+fn half_of_an_emoji_costs_only_itself() {
+    let (generation, _) = of_file(&[("prompt", graph("a HALF fox", 1).replace("HALF", r"\ud83d").as_bytes())]);
+    assert_eq!(generation.positive.text.unwrap().replace('\u{fffd}', ""), "a  fox");
+}
