@@ -41,8 +41,15 @@ impl Version {
 }
 
 /// An image's preview, which is made now if need be. A video or a sound that has none gets a placeholder.
-#[utoipa::path(params(Version), responses((status = OK, description = "The preview", content_type = "image/webp")))]
+#[utoipa::path(
+    get,
+    path = "/api/v1/images/{id}/preview",
+    params(("id" = i64, Path), Version),
+    responses((status = OK, description = "The preview", content_type = "image/webp")),
+)]
+#[routes]
 #[get("/api/v1/images/{id}/preview")]
+#[head("/api/v1/images/{id}/preview")]
 pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
     let (bytes, caching) = match engine.preview_or_placeholder(ImageId(*id)).await? {
         Preview::Made(bytes) => (Bytes::from(bytes), version.caching(&engine)),

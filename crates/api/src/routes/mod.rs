@@ -11,7 +11,7 @@ mod sources;
 
 use actix_web::http::header::ALLOW;
 use actix_web::web::{Json, JsonConfig, PathConfig, QueryConfig};
-use actix_web::{App, HttpRequest, HttpResponse, ResponseError, get};
+use actix_web::{App, HttpRequest, HttpResponse, ResponseError, get, routes};
 use serde::Serialize;
 use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
 use utoipa::{OpenApi as _, ToSchema};
@@ -104,8 +104,10 @@ struct Health {
 }
 
 /// Answers as soon as the server is up.
-#[utoipa::path(responses((status = OK, description = "The server is up", body = Health)))]
+#[utoipa::path(get, path = "/api/v1/health", responses((status = OK, description = "The server is up", body = Health)))]
+#[routes]
 #[get("/api/v1/health")]
+#[head("/api/v1/health")]
 async fn health() -> Json<Health> {
     Json(Health { version: env!("CARGO_PKG_VERSION") })
 }

@@ -100,3 +100,13 @@ async fn a_clip_that_cannot_be_decoded_gets_a_placeholder_that_is_not_kept() {
     }
     assert!(!server.path("library/previews").exists());
 }
+
+#[tokio::test]
+async fn probes_may_use_head() {
+    let server = TestServer::with_fox().await;
+    let item = server.item("fox.png").await;
+
+    for path in ["/api/v1/health", text(&item["preview_url"])] {
+        assert_eq!(server.request(reqwest::Method::HEAD, path).send().await.unwrap().status(), 200, "{path}");
+    }
+}

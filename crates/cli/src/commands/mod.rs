@@ -11,9 +11,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use promptarium_db_core::DATABASE_FILE;
-use promptarium_jobs::{Engine, Options};
+use promptarium_jobs::{Engine, Options, check_source};
 
-use crate::arguments::{Arguments, Command, LibraryCommand, SourceAction};
+use crate::arguments::{Arguments, Command, LibraryCommand, Serve, SourceAction};
 use crate::failure::hinted;
 use crate::location::library_folder;
 use crate::output::Output;
@@ -34,15 +34,20 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
 }
 
 async fn open(folder: &Path, command: &LibraryCommand) -> Result<Engine> {
-    // A mistyped `--library` must not turn into an empty result and a stray folder.
-    let may_create = match command {
-        LibraryCommand::Serve(_) | LibraryCommand::Sources { action: Some(SourceAction::Add { .. }) } => true,
-        LibraryCommand::Scan { folders, .. } => !folders.is_empty(),
-        _ => false,
-    };
-    if !may_create && !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
-        let hint = "make one with `promptarium scan FOLDER`, or name another with --library";
-        return Err(hinted(format!("there is no library in `{}`", folder.display()), hint));
+    // A mistyped `--library` or folder must not turn into an empty result and a stray library.
+    if !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
+        let sources = match command {
+            LibraryCommand::Serve(Serve { folders, .. })
+            | LibraryCommand::Sources { action: Some(SourceAction::Add { folders }) } => folders,
+            LibraryCommand::Scan { folders, .. } if !folders.is_empty() => folders,
+            _ => {
+                let hint = "make one with `promptarium scan FOLDER`, or name another with --library";
+                return Err(hinted(format!("there is no library in `{}`", folder.display()), hint));
+            }
+        };
+        for source in sources {
+            check_source(source, folder)?;
+        }
     }
     Ok(Engine::open(folder, Options::default()).await?)
 }

@@ -57,3 +57,13 @@ fn an_unreadable_file_does_not_fail_a_scan() {
     assert!(ran.status == 0 && ran.stderr.contains("fox.png"), "{ran}");
     assert_eq!(sandbox.stdout(&["search", "folder:birds", "--count"]), "2\n");
 }
+
+#[test]
+fn a_refused_folder_leaves_no_library_behind() {
+    let sandbox = Sandbox::new();
+
+    assert_eq!(sandbox.run(&["scan", "nowhere"]).status, 1);
+    assert!(!sandbox.path("library").exists());
+    assert_eq!(sandbox.run(&["--library", "output", "scan", "output"]).status, 1);
+    assert!(!sandbox.path("output/library.db").exists());
+}

@@ -99,6 +99,8 @@ struct Current {
     file: KnownFile,
     unfinished: bool,
     sha256: Option<Vec<u8>>,
+    /// The hash of its graph, if it is unfinished.
+    graph: Option<Vec<u8>>,
 }
 
 impl Library {
@@ -157,6 +159,33 @@ impl Library {
         Ok(self.select(statement, KnownFile::take).await?.pop())
     }
 
+    /// Has the next scan read again the files that said nothing of their making and are named like one of
+    /// `paths`, up to its extension. It returns their paths within the source.
+    pub async fn outdate_namesakes(&self, source: SourceId, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let head = "UPDATE images SET reader_version = 0 WHERE id IN (SELECT i.id FROM (";
+        // The names that go on with `-` or `.`, which come just before `/`.
+        let tail = ") CROSS JOIN folders f ON f.source_id = column1 AND f.path = column2 AND f.raw_path = column3
+            CROSS JOIN images i INDEXED BY images_by_name ON i.folder_id = f.id AND i.state = 0
+                AND i.name COLLATE NOCASE > column4 || '-' AND i.name COLLATE NOCASE < column4 || '/'
+            CROSS JOIN setups u ON u.id = i.setup_id AND u.generator IS NULL)
+            RETURNING (SELECT path FROM folders WHERE id = folder_id), (SELECT raw_path FROM folders WHERE id = folder_id),
+                name, raw_name";
+        let mut transaction = self.begin(Durability::Derived).await?;
+        let rows = with_values(&mut transaction, [head, "(?,?,?,?)", tail], paths, |statement, path| {
+            let folder = StoredPath::relative(path.parent().unwrap_or(path));
+            let stem = StoredPath::new(path.file_stem().unwrap_or_default());
+            statement.bind(source.0).bind(folder.text).bind(folder.raw).bind(stem.text)
+        })
+        .await?;
+        transaction.commit().await.db()?;
+        map_rows(&rows, |row| {
+            Ok(paths::restore(row.take()?, row.take()?).join(paths::restore(row.take()?, row.take()?)))
+        })
+    }
+
     /// Marks images as missing, or as listed again. Nothing is deleted.
     pub async fn set_missing(&self, images: &[ImageId], missing: bool) -> Result<()> {
         if images.is_empty() {
@@ -168,7 +197,7 @@ impl Library {
     }
 }
 
-fn judge(reading: &FileReading, Current { file, unfinished, sha256 }: &Current) -> Ingested {
+fn judge(reading: &FileReading, Current { file, unfinished, sha256, graph }: &Current) -> Ingested {
     if file.stamp == reading.stamp {
         let is_current = file.reader_version >= reading.reader_version && !file.missing;
         return if is_current { Ingested::Unchanged } else { Ingested::Updated };
@@ -177,7 +206,10 @@ fn judge(reading: &FileReading, Current { file, unfinished, sha256 }: &Current) 
         return Ingested::Overtaken;
     }
     let same_bytes = reading.sha256.is_some_and(|hash| sha256.as_deref() == Some(&hash.0));
-    if same_bytes || (*unfinished && !file.missing) { Ingested::Updated } else { Ingested::Added }
+    let same_graph =
+        graph.as_ref().is_none_or(|known| reading.graph.as_ref().is_some_and(|new| new.sha256().0[..] == *known));
+    let completes = *unfinished && !file.missing && reading.stamp.size >= file.stamp.size && same_graph;
+    if same_bytes || completes { Ingested::Updated } else { Ingested::Added }
 }
 
 async fn set_state(connection: &mut SqliteConnection, images: &[ImageId], state: ImageState) -> Result<()> {
@@ -212,10 +244,11 @@ async fn folder_ids(connection: &mut SqliteConnection, source: SourceId, reading
 }
 
 async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath)]) -> Result<Vec<Standing>> {
-    let head = format!("SELECT i.folder_id, i.name, i.raw_name, {KNOWN_COLUMNS}, i.unfinished, c.sha256 FROM (");
+    let head =
+        format!("SELECT i.folder_id, i.name, i.raw_name, {KNOWN_COLUMNS}, i.unfinished, c.sha256, d.sha256 FROM (");
     let tail = ") place CROSS JOIN images i INDEXED BY images_by_name
                     ON i.name = place.column2 COLLATE NOCASE AND i.folder_id = place.column1 AND i.state <= 1
-                LEFT JOIN contents c ON c.id = i.content_id";
+                LEFT JOIN contents c ON c.id = i.content_id LEFT JOIN documents d ON d.id = i.graph_id AND i.unfinished";
     let rows = with_values(connection, [&head, "(?,?)", tail], places, |statement, (folder, name)| {
         statement.bind(folder).bind(&name.text)
     })
@@ -231,7 +264,12 @@ async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath
     for mut row in rows.iter().map(Columns::of) {
         // The index ignores case, so it also gives records of other files.
         if let Some(&position) = positions.get(&(row.take()?, StoredPath { text: row.take()?, raw: row.take()? })) {
-            let current = Current { file: KnownFile::take(&mut row)?, unfinished: row.take()?, sha256: row.take()? };
+            let current = Current {
+                file: KnownFile::take(&mut row)?,
+                unfinished: row.take()?,
+                sha256: row.take()?,
+                graph: row.take()?,
+            };
             standings[position] = Standing::Recorded(current);
         }
     }

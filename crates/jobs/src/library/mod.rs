@@ -21,5 +21,5 @@ pub use previews::{Preview, PreviewScope};
 pub use record::{FileRecord, generation, inspect};
 pub use review::candidates;
 pub use scan::AfterScan;
-pub use sources::{suggested_sources, typed_path};
+pub use sources::{check_source, suggested_sources, typed_path};
 pub use watch::WatchState;

@@ -33,12 +33,20 @@ impl Engine {
         }
 
         let (given, library) = (folder.to_owned(), self.library.folder().to_owned());
-        let path =
-            blocking(move || resolve(&given, &library).map_err(|fault| Error::InvalidSource { path: given, fault }))
-                .await?;
-        let covers = |source: &&Source| path.strip_prefix(&source.path).is_ok_and(|rest| !rest.iter().any(is_hidden));
-        match sources.iter().filter(covers).max_by_key(|source| source.path.as_os_str().len()) {
-            Some(source) => Ok(source.clone()),
+        let (path, covering) = blocking(move || {
+            let path = check_source(&given, &library)?;
+            // A source's folder may have been moved since, leaving a link in its place.
+            let depth_within = |source: &Source| {
+                let rest = path.strip_prefix(dunce::canonicalize(&source.path).ok()?).ok()?;
+                (!rest.iter().any(is_hidden)).then(|| rest.iter().count())
+            };
+            let covering = sources.into_iter().filter_map(|source| Some((depth_within(&source)?, source)));
+            let covering = covering.min_by_key(|(depth, _)| *depth);
+            Ok((path, covering))
+        })
+        .await?;
+        match covering {
+            Some((_, source)) => Ok(source),
             None => Ok(Source { id: self.library.add_source(&path).await?, path, online: true, images: 0 }),
         }
     }
@@ -68,6 +76,11 @@ impl Engine {
         }
         Ok(None)
     }
+}
+
+/// The path that `folder` would have as a source of the library in `library`, which need not exist yet.
+pub fn check_source(folder: &Path, library: &Path) -> Result<PathBuf> {
+    resolve(folder, library).map_err(|fault| Error::InvalidSource { path: folder.to_owned(), fault })
 }
 
 fn resolve(folder: &Path, library: &Path) -> Result<PathBuf, FolderFault> {

@@ -17,7 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use generation::{Evidence, Generation, Lora, Origin, Pass, PromptText, Seed, SettingsEvidence, Status};
-pub use reader::Reader;
+pub use reader::{Reader, saves_a_clip};
 
 use crate::Format;
 

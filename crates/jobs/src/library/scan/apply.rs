@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use promptarium_db_core::{FileReading, Ingested, Source};
+use promptarium_media::Format;
+use promptarium_media::metadata::saves_a_clip;
 
 use super::Progress;
 use super::read::{FileReader, Read};
@@ -115,6 +117,23 @@ impl Engine {
         Ok(())
     }
 
+    /// A clip without metadata takes that of a PNG beside it, which may have arrived after it.
+    async fn revisit_accompanied(
+        &self,
+        source: &Source,
+        readings: &[FileReading],
+        applied: &mut Applied,
+    ) -> Result<()> {
+        let same_nodes =
+            |a: &FileReading, b: &FileReading| Arc::ptr_eq(&a.facts.setup.node_types, &b.facts.setup.node_types);
+        let of_clips =
+            readings.chunk_by(same_nodes).filter(|run| saves_a_clip(&run[0].facts.setup.node_types)).flatten();
+        let companions = of_clips.filter(|reading| reading.facts.format.as_deref() == Some(Format::Png.name()));
+        let paths: Vec<PathBuf> = companions.map(|reading| reading.folder.join(&reading.name)).collect();
+        applied.unsettled.extend(self.library.outdate_namesakes(source.id, &paths).await?);
+        Ok(())
+    }
+
     async fn store(&self, source: &Source, batch: Vec<Read>, progress: &Progress, applied: &mut Applied) -> Result<()> {
         let (mut readings, mut faults): (Vec<FileReading>, Vec<_>) = (Vec::with_capacity(batch.len()), Vec::new());
         for read in batch {
@@ -129,6 +148,7 @@ impl Engine {
         }
 
         let outcomes = self.library.ingest(source.id, &readings).await?;
+        self.revisit_accompanied(source, &readings, applied).await?;
         for ((reading, fault), outcome) in readings.iter().zip(faults).zip(outcomes) {
             let path = || reading.folder.join(&reading.name);
             match outcome {

@@ -156,7 +156,8 @@ impl SourceWatch {
     }
 
     async fn record(&mut self, source: &Source, survey: Survey) -> Result<()> {
-        if survey.to_read.len() >= BULK {
+        // A source that was away may also have missed an upgrade of the resolver, or its previews.
+        if survey.to_read.len() >= BULK || (survey.is_online && !source.online) {
             return self.engine.scan(AfterScan::MakePreviews).await.map(drop);
         }
         let read: Vec<PathBuf> = survey.to_read.iter().map(|file| file.folder.join(&file.name)).collect();

@@ -130,3 +130,32 @@ async fn an_unreadable_folder_is_one_error_and_marks_nothing_missing() {
     assert_eq!(super::rows(&report, "errors"), ["locked"]);
     assert_eq!(studio.paths("").await.len(), 3);
 }
+
+#[tokio::test]
+async fn another_picture_does_not_complete_a_truncated_one() {
+    let studio = Studio::new().await;
+    let cat = picture("a cat", 1);
+    studio.put("x.png", &cat[..cat.len() - 100]);
+    studio.rescan().await;
+    let id = studio.id("x.png").await;
+
+    studio.draw("x.png", "something else entirely", 2);
+    studio.rescan().await;
+    assert_ne!(studio.id("x.png").await, id);
+}
+
+#[tokio::test]
+async fn a_clip_takes_the_prompt_of_a_companion_that_arrives_later() {
+    let studio = Studio::new().await;
+    for name in ["day/clip.mp4", "day/clip-audio.mp4", "day/clip2.mp4"] {
+        studio.put(name, super::VIDEO);
+    }
+    studio.rescan().await;
+    let id = studio.id("day/clip.mp4").await;
+
+    let graph = crate::pictures::graph("a fox", 1).replace("SaveImage", "VHS_VideoCombine");
+    studio.put("day/clip.png", crate::pictures::png(1, &[("prompt", graph.as_bytes())]));
+    studio.rescan().await;
+    assert_eq!(studio.paths("fox").await, ["day/clip-audio.mp4", "day/clip.mp4", "day/clip.png"]);
+    assert_eq!(studio.id("day/clip.mp4").await, id);
+}

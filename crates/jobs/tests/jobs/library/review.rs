@@ -244,3 +244,15 @@ proptest! {
         });
     }
 }
+
+#[tokio::test]
+async fn a_source_that_was_away_during_an_upgrade_is_read_again_when_it_returns() {
+    let studio = Studio::new().await;
+    studio.draw("fox.png", "a fox", 1);
+    studio.read_by_version("fox.png", RESOLVER_VERSION - 1, "misread").await;
+    fs::rename(studio.root.join("output"), studio.root.join("away")).unwrap();
+    studio.watch().await;
+
+    fs::rename(studio.root.join("away"), studio.root.join("output")).unwrap();
+    studio.until(async || studio.paths("fox").await == ["fox.png"]).await;
+}

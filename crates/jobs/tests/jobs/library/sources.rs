@@ -105,3 +105,13 @@ fn a_typed_path_may_be_quoted_or_start_from_home_but_is_never_relative() {
     assert_eq!(typed_path("~/output").ok(), std::env::home_dir().map(|home| home.join(Path::new("output"))));
     assert!(matches!(typed_path("output"), Err(Error::InvalidSource { fault: FolderFault::Relative, .. })));
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_source_that_became_a_link_is_not_added_again_by_its_new_name() {
+    let studio = Studio::scanned(&["fox.png"]).await;
+    std::fs::rename(studio.root.join("output"), studio.root.join("big")).unwrap();
+    std::os::unix::fs::symlink("big", studio.root.join("output")).unwrap();
+
+    assert_eq!(studio.add_folder("big").await.id, studio.source().await.id);
+}

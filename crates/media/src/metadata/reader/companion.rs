@@ -10,6 +10,18 @@ use crate::metadata::container::{self, Source, Wanted};
 use crate::metadata::inspection::mask_generation;
 use crate::{Format, Kind};
 
+/// Whether a graph with these node classes saves a video or a sound, so that its PNG may be that file's companion.
+pub fn saves_a_clip(node_types: &[String]) -> bool {
+    saves(node_types, &["video", "audio"])
+}
+
+fn saves(node_types: &[String], media: &[&str]) -> bool {
+    let mut classes = node_types.iter().map(|class| class.to_ascii_lowercase());
+    classes.any(|class| {
+        (class.contains("save") || class.contains("combine")) && media.iter().any(|medium| class.contains(medium))
+    })
+}
+
 impl Reader {
     /// Gives a video, a GIF or a sound the metadata of its companion, if it has one that can be read.
     pub(super) fn adopt_companion(&mut self, path: &Path, metadata: &mut Metadata) -> Option<()> {
@@ -32,8 +44,7 @@ impl Reader {
         let mut adopted = metadata.clone();
         interpret(Strings::of(&mut contents), path.file_name()?, &mut self.resolver, &mut adopted);
         // A likeness of names is not enough: a picture and a video can get the same counter.
-        let saves_it = |class: String| class.contains(medium) && (class.contains("save") || class.contains("combine"));
-        adopted.node_types.iter().map(|class| class.to_lowercase()).any(saves_it).then(|| {
+        saves(&adopted.node_types, &[medium]).then(|| {
             adopted.generation.warnings.append(&mut metadata.generation.warnings);
             *metadata = adopted;
             mask_generation(metadata);

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+pub use self::companion::saves_a_clip;
 use super::comfy::{self, Carrier, Resolved, Resolver, decode};
 use super::container::{self, Source, Wanted};
 use super::inspection::mask_generation;
