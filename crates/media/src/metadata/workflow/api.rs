@@ -1,14 +1,13 @@
 //! Writing the nodes that would run as an API graph.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::Error;
 use super::canvas::Canvas;
 use super::dynamic_prompts::{has_choice, without_comments};
-use super::layouts;
 use super::node::{Mode, Node, Source, is_collection};
+use super::{Error, guesses, layouts};
 use crate::metadata::json::Json;
 
 /// A link to no node.
@@ -20,6 +19,7 @@ pub fn write(canvas: &Canvas<'_>) -> Result<String, Error> {
     let mut entries = Vec::new();
     for node in canvas.nodes.iter().filter(|node| node.mode == Mode::Active && node.routes.is_none()) {
         let mut members = Vec::new();
+        let aliases: HashMap<_, _> = guesses::aliases(node).into_iter().collect();
         for (name, source) in inputs(canvas, node)? {
             let value = match source {
                 Source::Open => continue,
@@ -34,6 +34,7 @@ pub fn write(canvas: &Canvas<'_>) -> Result<String, Error> {
                 }
             };
             canvas.budget.spend_bytes(node.id.len() + value.len())?;
+            let name = aliases.get(name).map_or(name, String::as_str);
             members.push(format!(r#""{name}":{value}"#));
         }
         if node.widgets.is_incomplete {

@@ -71,12 +71,12 @@ impl<'a> Canvas<'a> {
         let links: HashMap<_, _> = Link::all(json).map(|link| (link.id, link)).collect();
         // Use Everywhere wires inputs while the workflow is saved, and may leave the links' ids behind.
         let borrowed = at(json, &["extra", "links_added_by_ue"]).into_iter().flat_map(Json::items);
-        let borrowed: HashSet<_> = borrowed.map(Json::raw).collect();
+        let borrowed: HashSet<_> = borrowed.map(spelling).collect();
         for socket in self.nodes[start..].iter_mut().flat_map(|node| &mut node.inputs) {
             if let Some(id) = at(socket.json, &["link"]) {
-                socket.source = match links.get(id.raw()) {
+                socket.source = match links.get(spelling(id)) {
                     Some(link) => scope.source(link.origin, link.origin_slot),
-                    None if borrowed.contains(id.raw()) => Source::Open,
+                    None if borrowed.contains(spelling(id)) => Source::Open,
                     None => Source::Unknown,
                 };
             }

@@ -87,6 +87,10 @@ impl<'a> Node<'a> {
         list(self.json, "widgets_values").map(choice)
     }
 
+    pub fn output_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        list(self.json, "outputs").map(|output| word(output, "name"))
+    }
+
     pub fn takes(&self, kind: &str) -> bool {
         self.inputs.iter().any(|socket| socket.kind == kind)
     }
@@ -139,7 +143,12 @@ pub fn word<'a>(json: Json<'a>, key: &str) -> &'a str {
 
 /// What can stand between quotes for a string, number or boolean; else empty.
 pub fn spelling(json: Json<'_>) -> &str {
-    if json.is_null() || is_collection(json) { "" } else { json.raw() }
+    match json.raw() {
+        _ if json.is_null() || is_collection(json) => "",
+        // Some tools write every number as a float.
+        raw if is_number(json) => raw.strip_suffix(".0").unwrap_or(raw),
+        raw => raw,
+    }
 }
 
 pub fn is_collection(json: Json<'_>) -> bool {

@@ -17,6 +17,8 @@ pub struct Widgets<'a> {
     pub list: Vec<Widget<'a>>,
     /// A value that may be a prompt or a setting has no name.
     pub is_incomplete: bool,
+    /// Outputs that only repeat a value, by slot.
+    pub echoes: Vec<(usize, Json<'a>)>,
 }
 
 pub struct Widget<'a> {
@@ -35,15 +37,21 @@ impl<'a> Widgets<'a> {
                 object.members().take(MAX_VALUES).filter(|(name, _)| !name.raw().starts_with("control_after_generate"));
             let list =
                 members.map(|(name, value)| Widget { name: Some(name.raw().into()), value: Source::Value(value) });
-            return Self { list: list.collect(), is_incomplete: false };
+            return Self { list: list.collect(), ..Self::default() };
         }
         let values: Vec<_> = node.values().take(MAX_VALUES).collect();
-        let known = from_sockets(node, &values).map(|names| (names, true)).or_else(|| from_layouts(node, &values));
+        let has_open_widget = node.inputs.iter().any(|socket| socket.has_widget && !socket.has_link());
+        let is_listed = !layouts::of(node.class).is_empty();
+        let saved = from_sockets(node, &values).filter(|_| has_open_widget || !is_listed);
+        let known = saved.map(|names| (names, true)).or_else(|| from_layouts(node, &values));
         let (mut names, is_sure) = known.unwrap_or_else(|| (guesses::names(node, &values), false));
         guesses::name_lists(&values, &mut names);
         let list =
             settings(&values).map(|(place, value)| Widget { name: names[place].take(), value: Source::Value(value) });
-        let mut widgets = Self { list: list.collect(), is_incomplete: false };
+        let mut widgets = Self { list: list.collect(), ..Self::default() };
+        if !is_listed {
+            widgets.echoes = guesses::echoes(node, &values).unwrap_or_default();
+        }
         if !is_sure {
             guesses::admit_gaps(node, &mut widgets);
         }
@@ -67,9 +75,9 @@ pub fn is_control(values: &[Json<'_>], place: usize) -> bool {
 
 /// Later editors save a socket for every widget, in order. Earlier ones only save those that are wired.
 fn from_sockets<'a>(node: &Node<'a>, values: &[Json<'a>]) -> Option<Names<'a>> {
-    let sockets = || node.inputs.iter().filter(|socket| socket.has_widget);
-    let fields = sockets().map(|socket| Field { name: socket.name.into(), kind: Kind::of_socket(socket.kind) });
-    let fit = Fit::of(node, fields, values, false).filter(|_| sockets().any(|socket| !socket.has_link()))?;
+    let sockets = node.inputs.iter().filter(|socket| socket.has_widget);
+    let fields = sockets.map(|socket| Field { name: socket.name.into(), kind: Kind::of_socket(socket.kind) });
+    let fit = Fit::of(node, fields, values, false)?;
     (fit.distance == 0).then_some(fit.names)
 }
 

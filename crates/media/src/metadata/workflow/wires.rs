@@ -19,7 +19,11 @@ impl<'a> Canvas<'a> {
                     self.budget.spend(node.inputs.len().saturating_mul(1 + kind.len() / 32))?;
                     bypass(node, slot, kind)
                 }
-                (Mode::Active, None) => return Ok(source),
+                (Mode::Active, None) => {
+                    self.budget.spend(node.widgets.echoes.len())?;
+                    let echo = node.widgets.echoes.iter().find(|(echoed, _)| *echoed == slot);
+                    return Ok(echo.map_or(source, |(_, value)| Source::Value(*value)));
+                }
             };
         }
         Ok(Source::Unknown)

@@ -42,6 +42,13 @@ impl Workflow {
         self
     }
 
+    pub fn output_names(mut self, id: u64, names: &[&str]) -> Self {
+        for (slot, name) in names.iter().enumerate() {
+            self.find(id)["outputs"][slot]["name"] = json!(name);
+        }
+        self
+    }
+
     pub fn encoder(self, id: u64, text: &str) -> Self {
         self.node(id, "CLIPTextEncode", &["CONDITIONING"], json!([text])).wire((LOADER, 1), id, "clip", "CLIP")
     }

@@ -1,6 +1,7 @@
 //! Files that hold only the editor's workflow.
 
 mod editor;
+mod guesses;
 mod nesting;
 mod properties;
 mod samples;
