@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::numbers::whole_number;
 use super::packs;
 use super::rules::Rule;
 use crate::metadata::json::Json;
@@ -174,6 +175,10 @@ impl Input<'_> {
     pub fn is_wired(&self) -> bool {
         !matches!(self.value, Value::Literal(_))
     }
+
+    pub fn comes_from(&self, node: Node<'_>) -> bool {
+        matches!(self.value, Value::Link(link) if link.node == node.index)
+    }
 }
 
 /// The items of a list widget, which the editor may wrap so that it is not taken for a link.
@@ -199,5 +204,5 @@ fn as_link(json: Json<'_>) -> Option<(&str, usize)> {
     let mut items = json.items();
     let (id, slot) = (items.next()?, items.next()?);
     let is_link = id.is_string() && !slot.is_string() && items.next().is_none();
-    is_link.then_some((id.raw(), slot.raw().parse().ok()?))
+    is_link.then_some((id.raw(), whole_number(slot.raw())?.try_into().ok()?))
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::evidence::{Reading, agreed, agreed_prompt, distinct};
 use super::graph::Node;
 use super::outputs::Path;
-use super::pass::{is_sampler, is_service};
+use super::samplers::is_service;
 use super::tracer::Tracer;
 use super::{GENERATOR, unresolved};
 use crate::metadata::{Generation, Lora, Origin, Pass, SettingsEvidence, Status};
@@ -35,10 +35,17 @@ impl<'a> Tracer<'a> {
         // A workflow is often saved as a picture of the canvas, which no node in it wrote.
         if chains.is_empty() && self.origin == Origin::Workflow {
             chains = behind(self.loose_ends());
+        } else if chains.is_empty() {
+            chains = behind(self.unknown_outputs());
         }
         if self.is_exhausted() {
             return unresolved(Some("the graph is too large to trace".to_owned()));
         }
+        // A preview of a textless step, such as an inversion, does not rival the picture made from it.
+        let is_textless = |chain: &Chain| chain.all.iter().all(|node| !has_text(&passes[node].pass));
+        let continued: BTreeSet<_> =
+            chains.iter().filter(|chain| !is_textless(chain)).flat_map(|chain| chain.all.clone()).collect();
+        chains.retain(|chain| !is_textless(chain) || !chain.all.iter().all(|node| continued.contains(node)));
         // Ordered by content, so that the result does not depend on the nodes' ids.
         chains.sort_by_cached_key(|chain| {
             (Reverse(chain.all.len()), chain.all.iter().map(|node| content(&passes[node].pass)).collect::<Vec<_>>())
@@ -100,8 +107,7 @@ impl<'a> Tracer<'a> {
 
     fn chain(&self, output: Node<'a>, passes: &mut Passes, warnings: &mut Vec<String>) -> Option<Chain> {
         self.visit(output.index)?;
-        let mut nodes = self.upstream(output, Path::All);
-        nodes.retain(|node| is_sampler(*node));
+        let mut nodes = self.samplers(self.upstream(output, Path::All));
         if nodes.is_empty() {
             nodes = self.upstream(output, Path::Picture);
             nodes.retain(|node| is_service(*node));
@@ -121,10 +127,6 @@ impl<'a> Tracer<'a> {
 
     /// The earliest passes with text on the picture's path; failing that, the nearest thing to them.
     fn first_passes(&self, output: Node<'a>, passes: &Passes) -> Vec<usize> {
-        let has_text = |pass: &Pass| {
-            pass.positive.status != Status::Absent
-                && pass.positive.text.as_ref().is_none_or(|text| !text.trim().is_empty())
-        };
         let earliest = |path, needs_text: bool| {
             let (mut earliest, mut is_later) = (Vec::new(), BTreeSet::new());
             for node in self.upstream(output, path) {
@@ -169,4 +171,8 @@ fn content(pass: &Pass) -> impl Ord {
     let numbers = [pass.cfg, pass.denoise].map(|number| number.map(f64::to_bits));
     let loras: Vec<_> = pass.loras.iter().map(|lora| (&lora.name, lora.strength.map(f64::to_bits))).collect();
     (prompts, pass.seed, pass.steps, numbers, [&pass.sampler, &pass.scheduler, &pass.model], &pass.class, loras)
+}
+
+fn has_text(pass: &Pass) -> bool {
+    pass.positive.status != Status::Absent && pass.positive.text.as_ref().is_none_or(|text| !text.trim().is_empty())
 }

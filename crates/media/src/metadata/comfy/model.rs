@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::evidence::Finding;
+use super::files::HELPERS;
 use super::graph::{Input, Node, Value};
 use super::names::{MODEL_FILES, mentions, numbered};
 use super::rules::Rule;
@@ -39,10 +40,12 @@ impl<'a> Tracer<'a> {
                 if sources.peek().is_some() {
                     sources.for_each(|input| follow(input.value, true));
                 } else if let Some(file) = self.model_file(node) {
-                    name.get_or_insert_with(|| self.string(file).known());
+                    name.get_or_insert_with(|| self.file_name(file));
                 } else if let Some(source) = node.get("guider").or_else(|| bundle_of(node)).or_else(|| own_model(node))
                 {
                     follow(source, true);
+                } else if let Some(file) = self.sole_model_file(node) {
+                    name.get_or_insert(Some(file));
                 }
             }
             for stack in node.links().filter(|input| brings_loras(input)) {
@@ -66,14 +69,20 @@ impl<'a> Tracer<'a> {
             return None;
         }
         let selected = || node.get(&format!("ckpt_name{}", self.known(node, &["select_model"])?));
-        node.first(MODEL_FILES).or_else(|| node.first(&["model", "sdxl_model", "model_version"])).or_else(selected)
+        // Beside a file, a version only names the model's family.
+        let version = || node.get("model_version").filter(|_| self.sole_model_file(node).is_none());
+        let is_typed = |value: &Value<'_>| matches!(value, Value::Literal(_));
+        let typed = || node.first(&["model_id", "repo_id", "diffusion_model", "base_model", "ckpt"]).filter(is_typed);
+        node.first(MODEL_FILES).or_else(|| node.first(&["model", "sdxl_model"])).or_else(selected).or_else(version).or_else(typed)
     }
 }
 
 /// A model that comes in under a name of its pack's own.
 fn own_model(node: Node<'_>) -> Option<Value<'_>> {
-    const HELPERS: &[&str] = &["upscale", "control", "clip", "vae", "text", "t5", "llm", "style", "motion", "sam"];
-    let is_main = |name| mentions(name, &["model", "pipeline", "transformer"]) && !mentions(name, HELPERS);
+    let is_main = |name| {
+        (name == "dit" || mentions(name, &["model", "pipeline", "transformer", "unet", "ckpt", "checkpoint"]))
+            && !mentions(name, HELPERS)
+    };
     node.links().find(|input| is_main(input.name)).map(|input| input.value)
 }
 
@@ -97,5 +106,5 @@ fn brings_model(input: &Input<'_>) -> bool {
 pub fn brings_loras(input: &Input<'_>) -> bool {
     input.is_wired()
         && (matches!(input.name, "lora" | "loras" | "prev_lora")
-            || numbered(input.name).0.trim_end_matches('_').ends_with("lora_stack"))
+            || (mentions(input.name, &["lora"]) && mentions(input.name, &["stack", "list", "params", "chain"])))
 }

@@ -1,8 +1,10 @@
 //! What the name of an input or a class says about it.
 
+use super::graph::{Input, Value};
+
 /// Inputs that bring a bundle, whose values a node inherits unless it has its own.
 #[rustfmt::skip]
-pub const BUNDLES: &[&str] = &[
+const BUNDLES: &[&str] = &[
     "pipe", "basic_pipe", "detailer_pipe", "base_basic_pipe", "any_pipe", "optional_pipe", "sdxl_pipe", "sdxl_tuple",
     "base_ctx", "context", "base_sampler", "bus", "data",
 ];
@@ -85,6 +87,51 @@ impl PromptName {
         meaning.is_text &= !is_conditioning;
         (is_conditioning || meaning.is_text || meaning.role.is_some()).then_some(meaning)
     }
+}
+
+/// Reads an input as a text if any word of its name suggests one and none speaks against it.
+pub fn loose_prompt(input: &Input<'_>) -> Option<PromptName> {
+    #[rustfmt::skip]
+    const AGAINST: &[&str] = &[
+        "system", "instruct", "template", "file", "path", "mode", "type", "style", "preset", "strength", "weight",
+        "encoder", "context", "format", "name", "key", "cond", "embed", "image", "mask", "search", "prefix", "suffix",
+        "position", "list",
+    ];
+    let role = side_named(input.name);
+    let is_text = (role.is_some() || mentions(input.name, &["text", "txt", "prompt", "string"]))
+        && !mentions(input.name, AGAINST)
+        && match input.value {
+            // Under an unusual name, a lone word is more likely a choice from a list.
+            Value::Literal(json) if json.is_string() => {
+                let is_word = !json.raw().is_empty() && !json.raw().contains([' ', ',', '\\']) && json.raw().is_ascii();
+                !is_word || role.is_some() || PromptName::of(input.name).is_some()
+            }
+            Value::Literal(_) => false,
+            _ => true,
+        };
+    is_text.then_some(PromptName { role, is_text, is_both: false })
+}
+
+/// The side that the name of an input or output points to, as `neg_text` and `PROMPT+` do.
+pub fn side_named(name: &str) -> Option<Role> {
+    let has = |word, short: &str, sign| {
+        mentions(name, &[word])
+            || name.ends_with(sign)
+            || name.split(|letter: char| !letter.is_ascii_alphabetic()).any(|part| part.eq_ignore_ascii_case(short))
+    };
+    if has("negative", "neg", '-') || mentions(name, &["uncond"]) {
+        Some(Role::Negative)
+    } else {
+        has("positive", "pos", '+').then_some(Role::Positive)
+    }
+}
+
+/// Whether an input brings the bundle that its node inherits from, rather than one for a side job.
+pub fn is_bundle(name: &str) -> bool {
+    let is_bundle_word = |word: &str| ["pipe", "ctx", "bus"].iter().any(|known| word.eq_ignore_ascii_case(known));
+    BUNDLES.contains(&name)
+        || (name.split(['_', ' ']).any(is_bundle_word)
+            && !mentions(name, &["refine", "sam_", "segm", "bbox", "control", "upscal", "lora", "llm", "adapter"]))
 }
 
 /// Whether an input brings the picture itself, as pixels or a latent, rather than guidance for it.

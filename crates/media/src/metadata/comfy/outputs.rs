@@ -1,7 +1,7 @@
 //! Which node wrote the file, and which nodes lie behind it.
 
 use super::graph::{Input, Node, Value};
-use super::names::{BUNDLES, PromptName, carries_picture, mentions};
+use super::names::{PromptName, carries_picture, is_bundle, mentions};
 use super::rules::Rule;
 use super::tracer::Tracer;
 use crate::Kind;
@@ -34,7 +34,7 @@ impl<'a> Tracer<'a> {
             return self.loose_ends();
         }
         if savers.is_empty()
-            || (!previews.is_empty() && self.carrier().name.to_string_lossy().starts_with("ComfyUI_temp_"))
+            || (!previews.is_empty() && self.carrier().name.to_string_lossy().contains("ComfyUI_temp_"))
         {
             return previews;
         }
@@ -74,6 +74,15 @@ impl<'a> Tracer<'a> {
         self.graph.nodes().filter(|node| !is_used[node.index] && node.links().next().is_some()).collect()
     }
 
+    /// In a graph without a saver, the loose ends that take a picture: a run needs some output.
+    pub fn unknown_outputs(&self) -> Vec<Node<'a>> {
+        if self.graph.nodes().any(is_saver) {
+            return Vec::new();
+        }
+        let takes_pixels = |node: &Node<'_>| node.links().any(|input| mentions(input.name, &["image", "video"]));
+        self.loose_ends().into_iter().filter(takes_pixels).collect()
+    }
+
     /// For each node, whether another takes one of its outputs.
     pub fn used_nodes(&self) -> Vec<bool> {
         let mut is_used = vec![false; self.graph.nodes().len()];
@@ -107,7 +116,11 @@ impl<'a> Tracer<'a> {
 
     /// The nodes that feed this one.
     pub fn sources(&self, node: Node<'a>, path: Path) -> impl DoubleEndedIterator<Item = Node<'a>> {
-        let carries = |input: &Input<'_>| carries_picture(input.name) || BUNDLES.contains(&input.name);
+        let carries = move |input: &Input<'a>| {
+            // Stable Cascade's first stage reaches its second inside the conditioning.
+            let is_staged = || self.maker(input.value).is_some_and(|maker| maker.has(&["stage_c"]));
+            carries_picture(input.name) || is_bundle(input.name) || (input.name == "positive" && is_staged())
+        };
         // A node with one wire, like a switch, passes the picture on under any name.
         let takes_all = path == Path::All
             || node.rule() == Rule::Switch
@@ -122,7 +135,8 @@ fn is_saver(node: Node<'_>) -> bool {
     if let Some(Value::Literal(mode)) = node.get("image_output") {
         return mode.raw().contains("Save");
     }
-    (node.has(PREFIXES) || mentions(node.class(), &["save"]))
+    let names_a_file = || node.has(&["filename", "file_name", "output_path", "output_dir", "output_folder"]);
+    (node.has(PREFIXES) || mentions(node.class(), &["save"]) || (names_a_file() && node.has(&["images"])))
         && node.links().any(|input| carries_picture(input.name) || matches!(input.name, "mesh" | "svg" | "pipe"))
 }
 

@@ -73,6 +73,7 @@ fn known(class: &str) -> Option<Rule> {
         "FromDetailerPipe_v2" | "FromDetailerPipeSDXL" => Passes(&[OWN, "model", "clip", "vae", "positive", "negative"]),
         "KSamplerAdvancedProvider" => Passes(&[]),
         "ImpactInversedSwitch" => Passes(&["input"; 8]),
+        "ImpactExecutionOrderController" => Passes(&["signal", "value"]),
         "ImpactStringSelector" => String(SelectLine),
         "ImpactConvertDataType" => Repeats(&["value", "value"]),
         "ImpactNeg" => Number(Fixed("value == 0"), &[Boolean]),

@@ -67,6 +67,8 @@ pub enum Operation {
     AppendOrReplace,
     /// Applies each pair of `find` and `replace` in turn.
     Replace,
+    /// Replaces one string with another, under whatever names, perhaps as a pattern.
+    ReplaceSomehow,
     ReplacePattern,
     Format,
     Trim,

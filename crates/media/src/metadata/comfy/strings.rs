@@ -1,6 +1,6 @@
 //! Nodes that compute one string from others.
 
-use super::graph::{Node, Value, widget_items};
+use super::graph::{Input, Node, Value, widget_items};
 use super::names::numbered;
 use super::rules::Operation;
 use super::text::{Gap, Text};
@@ -19,11 +19,21 @@ impl<'a> Tracer<'a> {
             Operation::Join => Text::join(&self.parts(node), &self.separator(node)?),
             Operation::JoinEscaped => Text::join(&self.parts(node), &self.separator(node)?.replace("\\n", "\n")),
             Operation::JoinSomehow => {
-                let (parts, separator) = (self.parts(node), self.separator(node)?);
+                let parts = self.parts(node);
+                // A lone part needs no separator.
+                let is_lone = !node.has(SEPARATORS) && non_empty(parts.clone(), false).len() == 1;
+                let separator = if is_lone { String::new() } else { self.separator(node)? };
+                let separator = spelt_out(&separator)?;
+                // Any other words that it holds go somewhere in the result.
+                let has_more = node.inputs.iter().any(|input| {
+                    matches!(input.value, Value::Literal(json) if json.raw().trim().contains(' '))
+                        && !is_part(input)
+                        && !SEPARATORS.contains(&input.name)
+                });
                 let [with_empty, without] =
-                    [parts.clone(), non_empty(parts, false)].map(|parts| Text::join(&parts, &separator));
+                    [parts.clone(), non_empty(parts, false)].map(|parts| Text::join(&parts, separator));
                 let is_certain = with_empty.source().map(str::trim) == without.source().map(str::trim);
-                if is_certain && !separator.contains('\\') { with_empty } else { without.uncertain() }
+                if is_certain && !has_more && !separator.contains('\\') { with_empty } else { without.uncertain() }
             }
             Operation::JoinOntoFirst if self.flag(node, "return_list") == Some(true) => return None,
             Operation::JoinOntoFirst => {
@@ -46,6 +56,16 @@ impl<'a> Tracer<'a> {
                     }
                 }
                 text
+            }
+            Operation::ReplaceSomehow => {
+                let find = self.known(node, &["find", "search", "old", "pattern", "find_text", "old_text"])?;
+                let with = self.known(node, &["replace", "new", "replacement", "replace_with", "new_text"])?;
+                // Plain words mean the same as a pattern and as a string.
+                let is_plain = |text: &str| !text.contains(|letter| r"\.^$*+?()[]|,".contains(letter));
+                if node.inputs.len() != 3 || find.is_empty() || !is_plain(&find) || with.contains('\\') {
+                    return None;
+                }
+                replace(subject()?, &find, &with)
             }
             Operation::ReplacePattern => match subject()? {
                 Text::Known(text) => {
@@ -101,17 +121,12 @@ impl<'a> Tracer<'a> {
 
     /// The strings to be joined, in the order of their letters or numbers.
     fn parts(&self, node: Node<'a>) -> Vec<Text<'a>> {
-        let is_part = |name: &str| {
-            let name = name.to_ascii_lowercase();
-            name != "inputcount"
-                && ["text", "str", "prompt", "part", "input"].iter().any(|start| name.starts_with(start))
-        };
         let is_setting =
             |name| SEPARATORS.contains(&name) || matches!(name, "inputcount" | "clean_whitespace" | "return_list");
         let mut inputs: Vec<_> = node
             .inputs
             .iter()
-            .filter(|input| is_part(input.name) || (input.is_wired() && !is_setting(input.name)))
+            .filter(|input| is_part(input) || (input.is_wired() && !is_setting(input.name)))
             .collect();
         inputs.sort_by_key(|input| numbered(input.name));
         let mut parts: Vec<_> =
@@ -147,7 +162,27 @@ impl<'a> Tracer<'a> {
     }
 }
 
-const SEPARATORS: &[&str] = &["delimiter", "separator"];
+const SEPARATORS: &[&str] = &["delimiter", "separator", "seperator", "delimeter", "sep", "joiner", "join_with"];
+
+/// Whether an input is named as a string to be joined. A flag such as `strip` is none.
+fn is_part(input: &Input<'_>) -> bool {
+    let name = input.name.to_ascii_lowercase();
+    let is_setting = matches!(input.value, Value::Literal(json) if !json.is_string()) && numbered(&name).1.is_none();
+    name != "inputcount"
+        && !is_setting
+        && ["text", "str", "prompt", "part", "input"].iter().any(|start| name.starts_with(start))
+}
+
+/// A separator that may have been chosen by name. A `comma` may or may not bring a space along.
+fn spelt_out(separator: &str) -> Option<&str> {
+    match &*separator.to_ascii_lowercase() {
+        "space" => Some(" "),
+        "newline" | "new line" | "new_line" => Some("\n"),
+        "none" => Some(""),
+        name if name.starts_with("comma") || name == "period" => None,
+        _ => Some(separator),
+    }
+}
 
 /// Drops the empty parts, after trimming them all if asked to.
 pub fn non_empty(parts: Vec<Text<'_>>, is_trimmed: bool) -> Vec<Text<'_>> {

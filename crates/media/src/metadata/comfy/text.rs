@@ -172,7 +172,11 @@ impl<'a> Tracer<'a> {
             Rule::General if slot == 0 && mentions(node.class(), &["concat", "join", "combine", "merge"]) => {
                 self.operate(node, Operation::JoinSomehow)
             }
-            Rule::General | Rule::Relay => self.constant(node, slot),
+            Rule::General if slot == 0 && mentions(node.class(), &["replace"]) => {
+                self.operate(node, Operation::ReplaceSomehow)
+            }
+            Rule::General => self.constant(node, slot).or_else(|| self.held_text(node, slot)),
+            Rule::Relay => self.constant(node, slot),
             _ => None,
         };
         text.unwrap_or(Text::Unknown(Gap::MadeBy(node.class())))

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use super::Carrier;
 use super::graph::{Graph, Link, Node, Value};
 use super::manager::Repair;
-use super::names::{BUNDLES, MODEL_FILES, PromptName, Role};
+use super::names::{MODEL_FILES, PromptName, Role, is_bundle};
+use super::outlets::Outlets;
 use super::packs::CONTEXT;
 use super::recorded::Recorded;
 use super::rules::{OWN, Rule};
@@ -30,6 +31,9 @@ pub struct Tracer<'a> {
     pub found_in: Cell<Option<Origin>>,
     pub recorded: OnceCell<Option<Recorded>>,
     pub repair: OnceCell<Repair>,
+    /// The side being traced, which decides what an unnamed output of a node with both sides gives.
+    pub side: Cell<Role>,
+    pub outlets: OnceCell<Outlets>,
     pub origin: Origin,
     carrier: Carrier<'a>,
     looked_beyond_graph: Cell<bool>,
@@ -45,6 +49,8 @@ impl<'a> Tracer<'a> {
             found_in: Cell::new(None),
             recorded: OnceCell::new(),
             repair: OnceCell::new(),
+            side: Cell::new(Role::Positive),
+            outlets: OnceCell::new(),
             origin: carrier.origin,
             carrier,
             looked_beyond_graph: Cell::new(false),
@@ -187,7 +193,7 @@ impl<'a> Tracer<'a> {
 
 /// The input from which a node inherits what it lacks.
 pub fn bundle_of(node: Node<'_>) -> Option<Value<'_>> {
-    let bundle = node.links().find(|input| BUNDLES.contains(&input.name));
+    let bundle = node.links().find(|input| is_bundle(input.name));
     // The later links of a chain of samplers get everything along with the latent.
     let is_chained = || node.has(&["sampler_name"]) && !node.has(&["model", "guider"]);
     bundle.map(|input| input.value).or_else(|| node.get("latent_image").filter(|_| is_chained()))

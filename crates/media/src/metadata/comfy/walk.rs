@@ -6,8 +6,10 @@ use super::constants::writes_text;
 use super::graph::{Input, Link, Node, Value};
 use super::names::{MODEL_FILES, PromptName, Role, mentions};
 use super::rules::Rule;
+use super::switches::branches;
 use super::text::{Gap, Text};
 use super::tracer::{NEGATIVE_SLOT, POSITIVE_SLOT, Tracer, bundle_of};
+use super::wires::{PromptInput, add_loose_texts, has_both_sides, has_text_encoder, prompt_inputs};
 
 /// What stands between texts that were encoded apart and then combined.
 const BETWEEN_PARTS: &str = "\n";
@@ -24,11 +26,13 @@ pub struct Walk<'t, 'a> {
     seen: BTreeSet<(Link, Role)>,
     /// Some branch ended at conditioning that has no text.
     met_textless: bool,
+    /// A node that took one of several branches, and the file does not say which.
+    fork: Option<&'a str>,
 }
 
 impl<'t, 'a> Walk<'t, 'a> {
     pub fn new(tracer: &'t Tracer<'a>) -> Self {
-        Self { tracer, pending: Vec::new(), seen: BTreeSet::new(), met_textless: false }
+        Self { tracer, pending: Vec::new(), seen: BTreeSet::new(), met_textless: false, fork: None }
     }
 
     /// The text behind one wire.
@@ -51,6 +55,12 @@ impl<'t, 'a> Walk<'t, 'a> {
             return false;
         }
         let mut inputs = prompt_inputs(holder);
+        if inputs.is_empty() && bundle_of(holder).is_none() && !holder.has(&["guider"]) {
+            inputs = self.tracer.encoded_wires(holder);
+        }
+        if inputs.iter().all(|(_, name)| name.is_text) && bundle_of(holder).is_none() && !holder.has(&["guider"]) {
+            add_loose_texts(holder, &mut inputs);
+        }
         inputs.retain(|(_, name)| name.is_both || name.role.unwrap_or(Role::Positive) == role);
         // Beside a wired `positive`, other texts are for something else, such as a detector.
         let is_side = |(_, name): &(_, PromptName)| name.role.is_some() && !name.is_text;
@@ -88,6 +98,10 @@ impl<'t, 'a> Walk<'t, 'a> {
                 },
             }
         }
+        let outcomes = parts.len() + usize::from(blank.is_some());
+        if let Some(class) = self.fork.filter(|_| outcomes != 1 || self.met_textless) {
+            return Some(Text::Unknown(Gap::MadeBy(class)));
+        }
         match parts.len() {
             // A walk that reaches no end has gone round in a circle.
             0 if blank.is_none() && has_started && !self.met_textless => Some(Text::Unknown(Gap::Malformed)),
@@ -113,7 +127,12 @@ impl<'t, 'a> Walk<'t, 'a> {
             NEGATIVE_SLOT => Role::Negative,
             _ => role,
         };
+        tracer.side.set(role);
         match node.rule() {
+            Rule::Switch if link.slot == 0 && !node.is_incomplete() => {
+                self.fork = Some(node.class());
+                return self.pending.extend(branches(node).map(|value| Step::Conditioning { value, role, is_both }));
+            }
             Rule::Keyframes => return self.keyframes(node, link.slot),
             Rule::ZeroOut => return self.found(Text::new("")),
             Rule::NoText => return self.met_textless = true,
@@ -124,14 +143,15 @@ impl<'t, 'a> Walk<'t, 'a> {
         }
 
         let mut inputs = prompt_inputs(node);
-        let passes_on = inputs.iter().any(|(_, name)| !name.is_text);
-        let has_clip = || {
-            node.links()
-                .any(|input| mentions(input.name, &["clip", "t5", "encoder"]) && !mentions(input.name, &["vision"]))
-        };
+        let has_clip = || has_text_encoder(node);
         if node.is_incomplete() && has_clip() && !inputs.iter().any(|(_, name)| name.is_text) {
             return self.found(Text::Unknown(Gap::Unnamed(node.class())));
         }
+        let is_unknown = node.rule() == Rule::General && node.class() != "CLIPTextEncode";
+        if is_unknown && bundle_of(node).is_none() && link.slot < POSITIVE_SLOT {
+            self.add_unusual_inputs(node, &mut inputs, role, is_both);
+        }
+        let passes_on = inputs.iter().any(|(_, name)| !name.is_text);
         // A bundle's own side overrides its parent's, and says nothing about the other side.
         if ((inputs.is_empty() || passes_on) && bundle_of(node).is_some()) || link.slot >= POSITIVE_SLOT {
             let queued = self.pending.len();
@@ -159,14 +179,44 @@ impl<'t, 'a> Walk<'t, 'a> {
             return self.found(tracer.text(Value::Link(link)));
         }
 
-        let has_both_sides = inputs.iter().any(|(_, name)| name.role == Some(Role::Negative))
-            && inputs.iter().any(|(_, name)| name.role != Some(Role::Negative));
+        // An encoder for both sides may have been given the text of only one.
+        let is_only = |side| !is_both && inputs.iter().all(|(_, name)| name.is_text && name.role == Some(side));
+        match role {
+            Role::Positive if is_only(Role::Negative) => return self.found(Text::Unknown(Gap::MadeBy(node.class()))),
+            Role::Negative if is_only(Role::Positive) && link.slot > 0 => return self.met_textless = true,
+            _ => {}
+        }
+        let has_both_sides = has_both_sides(&inputs);
         let role = if has_both_sides && !is_both { self.role_of_slot(link, role) } else { role };
         if has_both_sides || is_both {
             inputs.retain(|(_, name)| name.is_both || name.role.unwrap_or(Role::Positive) == role);
             self.met_textless |= inputs.is_empty();
         }
         self.follow(node, &inputs, role);
+    }
+
+    /// Completes the prompt inputs of a node whose pack has its own names for them.
+    fn add_unusual_inputs(&mut self, node: Node<'a>, inputs: &mut Vec<PromptInput<'a>>, role: Role, is_both: bool) {
+        if writes_text(node.class()) {
+            return;
+        }
+        let lacks_side = inputs.iter().all(|(_, name)| name.role.is_some_and(|own| own != role));
+        let collects = || node.links().any(|input| mentions(input.name, &["region", "schedule", "keyframe"]));
+        let wires = if lacks_side || collects() { self.tracer.encoded_wires(node) } else { Vec::new() };
+        if wires.is_empty() {
+            if inputs.iter().all(|(_, name)| name.is_text) && has_text_encoder(node) {
+                add_loose_texts(node, inputs);
+            }
+        } else if lacks_side {
+            // Several wires of no stated purpose may be alternatives.
+            if wires.len() > 1 && !collects() && !has_both_sides(&wires) {
+                self.fork = Some(node.class());
+            }
+            *inputs = wires;
+            inputs.iter_mut().for_each(|(_, name)| name.is_both |= is_both && name.role.is_none());
+        } else {
+            inputs.splice(..0, wires);
+        }
     }
 
     /// A schedule is reported as typed. Its negative is what follows `--neg` in each keyframe.
@@ -176,7 +226,7 @@ impl<'t, 'a> Walk<'t, 'a> {
             names.iter().filter_map(|name| node.get(name)).map(|value| self.tracer.string(value)).collect();
         let has_negative = texts.iter().any(|text| text.source().map_or(true, |text| text.contains("--neg")));
         match slot {
-            _ if texts.is_empty() => self.found(Text::Unknown(Gap::MadeBy(node.class()))),
+            _ if !node.has(&["text", "prompts", "text_g"]) => self.found(Text::Unknown(Gap::Unnamed(node.class()))),
             0 => {
                 texts.into_iter().rev().for_each(|text| self.found(if has_negative { text.uncertain() } else { text }))
             }
@@ -204,13 +254,16 @@ impl<'t, 'a> Walk<'t, 'a> {
     }
 
     /// Queues inputs so that they are gathered in their order, incoming conditioning first.
-    fn follow(&mut self, node: Node<'a>, inputs: &[(Value<'a>, PromptName)], role: Role) {
+    fn follow(&mut self, node: Node<'a>, inputs: &[PromptInput<'a>], role: Role) {
+        self.tracer.side.set(role);
         for &(value, _) in inputs.iter().rev().filter(|(_, name)| name.is_text) {
             let text = self.tracer.string(value);
             self.found(match node.rule() {
                 Rule::Wildcards => text.expanded(),
                 // A language model rewrites the text before it is encoded.
                 _ if node.has(&["extender_args"]) => Text::Unknown(Gap::MadeBy(node.class())),
+                // An encoder has no use for a seed, except to choose among wildcards.
+                _ if node.has(&["seed"]) && !node.has(&["steps"]) => text.expanded(),
                 _ => text,
             });
         }
@@ -222,27 +275,4 @@ impl<'t, 'a> Walk<'t, 'a> {
     pub fn found(&mut self, text: Text<'a>) {
         self.pending.push(Step::Text(text));
     }
-}
-
-/// The inputs of a node that carry a prompt or its conditioning.
-fn prompt_inputs(node: Node<'_>) -> Vec<(Value<'_>, PromptName)> {
-    // The `positive` of a loader is a string, which the loader encodes.
-    let is_loader = node.has(&["ckpt_name", "base_ckpt_name"]) && !matches!(node.rule(), Rule::Passes(_));
-    let prompt = |input: &Input<'_>| {
-        let mut name = PromptName::of(input.name)?;
-        match input.value {
-            // Only music is described by tags or a caption, and a wrapper's `clip_l` is a text encoder.
-            _ if matches!(input.name, "tags" | "caption") && !node.has(&["lyrics"]) => None,
-            Value::Link(_) if matches!(input.name, "clip_l" | "clip_g") && !node.has(&["clip"]) => None,
-            Value::Literal(json) => {
-                let is_unused_option = json.raw().is_empty() && input.name.starts_with("opt");
-                // A number under `pos` or `cond` is a setting, but under `text` it is a mistake.
-                let is_text = name.is_text || (name.role.is_some() && json.is_string());
-                name.is_text = true;
-                (is_text && !is_unused_option).then_some(name)
-            }
-            _ => Some(PromptName { is_text: name.is_text || is_loader, ..name }),
-        }
-    };
-    node.inputs.iter().filter_map(|input| Some((input.value, prompt(input)?))).collect()
 }

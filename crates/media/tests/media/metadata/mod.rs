@@ -18,4 +18,6 @@ mod prompts;
 mod properties;
 mod records;
 mod samples;
+mod unknown_packs;
 mod workflows;
+mod unseen_texts;
