@@ -17,7 +17,7 @@ pub const HELPERS: &[&str] = &[
 impl<'a> Tracer<'a> {
     /// The value of an input that names a file, which may come from a picker that no rule knows.
     pub fn file_name(&self, value: Value<'a>) -> Option<Cow<'a, str>> {
-        self.string(value).known().or_else(|| {
+        self.unless_prompt(value).and_then(|value| self.string(value).known()).or_else(|| {
             let picker = self.maker(value).filter(|picker| picker.rule() == Rule::General)?;
             let is_chosen_later = mentions(picker.class(), &["random", "cycle", "list", "names", "schedul"]);
             self.sole_file(picker, &["vae", "clip"]).filter(|_| !is_chosen_later)
@@ -32,7 +32,10 @@ impl<'a> Tracer<'a> {
 
     fn sole_file(&self, node: Node<'a>, others: &[&str]) -> Option<Cow<'a, str>> {
         self.spend(node.weight())?;
-        if node.inputs.iter().any(|input| mentions(input.name, &["random"]) && self.flag(node, input.name) == Some(true))
+        if node
+            .inputs
+            .iter()
+            .any(|input| mentions(input.name, &["random"]) && self.flag(node, input.name) == Some(true))
         {
             return None;
         }

@@ -32,7 +32,9 @@ impl<'a> Tracer<'a> {
                 return tagged;
             }
         }
-        if ["toggle", "switch", "enabled", "enable", "use_lora", "enable_lora", "lora_enabled"].iter().any(|name| self.flag(node, name) == Some(false))
+        if ["toggle", "switch", "enabled", "enable", "use_lora", "enable_lora", "lora_enabled"]
+            .iter()
+            .any(|name| self.flag(node, name) == Some(false))
             || self.flag(node, "bypass") == Some(true)
         {
             return Vec::new();
@@ -65,7 +67,8 @@ impl<'a> Tracer<'a> {
                 (Field { number, .. }, Value::Literal(json))
                     if is_weights_file(json.raw())
                         && (is_loader || input.name.starts_with("lora"))
-                        && (is_entry(input) || matches!(numbered(input.name).0, "file" | "file_" | "name" | "name_")) =>
+                        && (is_entry(input)
+                            || matches!(numbered(input.name).0, "file" | "file_" | "name" | "name_")) =>
                 {
                     loras.extend(self.entry(node, input, number));
                 }
@@ -98,12 +101,15 @@ impl<'a> Tracer<'a> {
         let own = own.strip_suffix("name").unwrap_or(&own);
         let is_own = |stem: &str, stems: &[&str]| stem.strip_prefix(own).is_some_and(|rest| stems.contains(&rest));
         let sibling = |stems: &[&str]| {
-            let (_, value) = siblings.iter().find(|(field, _)| stems.contains(&&*field.stem) || is_own(&field.stem, stems))?;
+            let (_, value) =
+                siblings.iter().find(|(field, _)| stems.contains(&&*field.stem) || is_own(&field.stem, stems))?;
             self.text(*value).known()
         };
 
         let count = self.known(node, &["num_loras", "lora_count"]).and_then(|count| whole_number(&count));
-        let is_off = sibling(SWITCHES).or_else(|| sibling(&[&format!("use{own}")])).is_some_and(|state| as_boolean(&state) == Some(false));
+        let is_off = sibling(SWITCHES)
+            .or_else(|| sibling(&[&format!("use{own}")]))
+            .is_some_and(|state| as_boolean(&state) == Some(false));
         if is_off || count.is_some_and(|count| number.map(u64::from) > Some(count)) {
             return None;
         }
@@ -126,7 +132,10 @@ struct Field {
 impl Field {
     fn of(name: &str) -> Self {
         let digits = name.trim_matches(|letter: char| !letter.is_ascii_digit());
-        Self { stem: name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphabetic(), ""), number: digits.parse().ok() }
+        Self {
+            stem: name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphabetic(), ""),
+            number: digits.parse().ok(),
+        }
     }
 }
 

@@ -48,10 +48,12 @@ impl<'a> Tracer<'a> {
                     name.get_or_insert(Some(file));
                 }
             }
-            for stack in node.links().filter(|input| brings_loras(input)) {
+            // A schedule picks among its LoRAs frame by frame.
+            let is_scheduled = node.has(&["schedule"]) && mentions(node.class(), &["lora"]);
+            for stack in node.links().filter(|input| brings_loras(input) && !is_scheduled) {
                 follow(stack.value, false);
             }
-            lacks_loras |= node.is_incomplete() && mentions(node.class(), &["lora"]);
+            lacks_loras |= is_scheduled || (node.is_incomplete() && mentions(node.class(), &["lora"]));
             for lora in self.loras(node, node.index != sampler.index).into_iter().rev() {
                 lacks_loras |= lora.is_none();
                 loras.extend(lora);
@@ -73,7 +75,11 @@ impl<'a> Tracer<'a> {
         let version = || node.get("model_version").filter(|_| self.sole_model_file(node).is_none());
         let is_typed = |value: &Value<'_>| matches!(value, Value::Literal(_));
         let typed = || node.first(&["model_id", "repo_id", "diffusion_model", "base_model", "ckpt"]).filter(is_typed);
-        node.first(MODEL_FILES).or_else(|| node.first(&["model", "sdxl_model"])).or_else(selected).or_else(version).or_else(typed)
+        node.first(MODEL_FILES)
+            .or_else(|| node.first(&["model", "sdxl_model"]))
+            .or_else(selected)
+            .or_else(version)
+            .or_else(typed)
     }
 }
 

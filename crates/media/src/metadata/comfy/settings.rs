@@ -88,8 +88,8 @@ impl<'a> Tracer<'a> {
     /// The node that hands a sampler several settings on one wire, under a name of its pack's own.
     pub fn settings_source(&self, sampler: Node<'a>) -> Option<Node<'a>> {
         const OTHER_USES: &[&str] = &[
-            "model", "clip", "vae", "noise", "sigmas", "guider", "mask", "control", "script", "hook", "upscal", "hires",
-            "refine", "detail", "embeds", "plot", "width", "height",
+            "model", "clip", "vae", "noise", "sigmas", "guider", "mask", "control", "script", "hook", "upscal",
+            "hires", "refine", "detail", "embeds", "plot", "width", "height",
         ];
         let may_bring = |input: &&Input<'_>| {
             !mentions(input.name, OTHER_USES)
@@ -135,11 +135,21 @@ impl<'a> Tracer<'a> {
 
     /// The value of a setting's input, which may come from a node that no rule knows.
     fn given(&self, value: Value<'a>, setting: &Setting) -> Option<Cow<'a, str>> {
-        self.text(value).known().or_else(|| {
+        self.unless_prompt(value).and_then(|value| self.text(value).known()).or_else(|| {
             let Value::Link(link) = self.settle(value)? else { return None };
             let source = self.repeated(link, setting)?;
             self.nested(|| self.given(source, setting))?
         })
+    }
+
+    /// `value`, unless an unknown node that also carries prompts makes it: one would be taken for it.
+    pub fn unless_prompt(&self, value: Value<'a>) -> Option<Value<'a>> {
+        let carries_prompts = |node: Node<'a>| {
+            let is_carrier = |input: &Input<'_>| is_bundle(input.name) || PromptName::of(input.name).is_some();
+            let is_constant = matches!(node.inputs, [only] if !is_bundle(only.name));
+            node.rule() == Rule::General && !is_constant && node.inputs.iter().any(is_carrier)
+        };
+        (!self.maker(value).is_some_and(carries_prompts)).then_some(value)
     }
 
     /// The input that an unknown node repeats on an output: it unpacks a bundle, gathers several

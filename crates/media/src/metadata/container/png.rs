@@ -72,6 +72,16 @@ fn read_text(
 ) -> Result<(), Stop> {
     let start = source.exactly(body, length.min(MAX_KEYWORD))?;
     let Some((keyword, _)) = split_at_first(start, 0) else { return Ok(()) };
+    let is_profile = matches!(keyword, b"Raw profile type exif" | b"Raw profile type APP1");
+    if is_profile && length <= MAX_DOCUMENT_BYTES {
+        let fields = keyword.len() + 1;
+        if contents.has_room()
+            && let Ok(text) = decode(kind, &source.exactly(body, length)?[fields..], &mut contents.inflated_bytes)
+        {
+            exif::read(&profile(&text).unwrap_or_default(), contents);
+        }
+        return Ok(());
+    }
     let Some(name) = contents.wants(if keyword == b"XML:com.adobe.xmp" { b"xmp" } else { keyword }) else {
         return Ok(());
     };
@@ -91,6 +101,11 @@ fn read_text(
     };
     contents.keep(name, text);
     Ok(())
+}
+
+/// The bytes of ImageMagick's profile: its name, its length, and then lines of hex digits.
+fn profile(text: &[u8]) -> Option<Vec<u8>> {
+    hex::decode(str::from_utf8(text).ok()?.split_ascii_whitespace().skip(2).collect::<String>()).ok()
 }
 
 /// The text of a chunk, given what follows its keyword.

@@ -21,7 +21,7 @@ fn current(record: &Record<'_>) -> Option<Fields> {
 fn version_2(outer: &Record<'_>) -> Option<Fields> {
     let image = outer.get(&["image"]).or_else(|| outer.get(&["images"])?.items().next())?;
     Record::within(image, |record| {
-        let mut fields = Fields { model: outer.text(&["modelweights"]), ..record.fields() };
+        let mut fields = Fields { model: outer.text(&["modelweights", "modelid"]), ..record.fields() };
         let weighted = record.get(&["prompt"]).into_iter().flat_map(|parts| parts.items());
         let parts: Vec<_> = weighted.filter_map(|part| part.get("prompt")?.string()).collect();
         if !parts.is_empty() {

@@ -4,6 +4,8 @@
 
 use std::collections::HashSet;
 
+use memchr::memmem;
+
 use crate::metadata::comfy::decode;
 use crate::metadata::json::{Document, Json};
 use crate::metadata::{Evidence, Generation, Origin, Pass, PromptText, Seed, Status};
@@ -11,7 +13,11 @@ use crate::metadata::{Evidence, Generation, Origin, Pass, PromptText, Seed, Stat
 const WRITTEN: Evidence = Evidence { status: Status::Resolved, source: Some(Origin::Parameters) };
 
 /// Fills the gaps in `traced`, the record of `graph`, and never changes a value that it has.
-pub fn fill(traced: &mut Generation, written: Generation, graph: &[u8]) {
+pub fn fill(traced: &mut Generation, mut written: Generation, graph: &[u8]) {
+    // Save nodes append a tag for each LoRA, for the sake of sites that read A1111 text.
+    if let Some(text) = written.positive.text.as_mut().filter(|_| memmem::find(graph, b"<lora:").is_none()) {
+        text.truncate(without_last_tags(text).len());
+    }
     settle(traced, &written);
     // A graph that shows its sampler also shows that it has no negative, no cfg or no LoRA.
     let is_blind = traced.passes.is_empty();
@@ -97,6 +103,15 @@ fn settle(traced: &mut Generation, written: &Generation) {
     }
 }
 
+fn without_last_tags(mut text: &str) -> &str {
+    while let Some((before, tag)) = text.rsplit_once("<lora:")
+        && tag.split_once('>').is_some_and(|(_, after)| after.trim().is_empty())
+    {
+        text = before.trim_end();
+    }
+    text
+}
+
 fn take<T>(value: &mut Option<T>, evidence: &mut Evidence, written: Option<T>, is_open: impl Fn(Status) -> bool) {
     if written.is_some() && is_open(evidence.status) {
         (*value, *evidence) = (written, WRITTEN);
@@ -122,7 +137,7 @@ fn is_template(passes: &[Pass], text: &str) -> bool {
 fn is_input(graph: &[u8], text: &str) -> bool {
     let only_shows = |node: Json<'_>| {
         let class = node.get("class_type").map(|class| class.raw().to_lowercase()).unwrap_or_default();
-        ["show", "display", "preview", "save"].iter().any(|word| class.contains(word))
+        ["show", "display", "view", "save"].iter().any(|word| class.contains(word))
     };
     Document::parse(&decode(graph)).is_ok_and(|document| {
         let nodes = document.root().members().map(|(_, node)| node).filter(|node| !only_shows(*node));

@@ -171,3 +171,16 @@ proptest! {
         prop_assert!(parse(&noise).positive.text.is_none_or(|text| noise.contains(&text)));
     }
 }
+
+#[test]
+fn non_breaking_spaces_count_as_spaces_outside_the_prompts() {
+    let written = "a fox\nNegative prompt: blurry\nSteps: 20, Scheduler type: beta, CFG scale: 5.5, Seed: 7";
+    let found = parse(&written.replace(' ', "\u{a0}"));
+    assert_eq!(texts(&found), [Some("a\u{a0}fox"), Some("blurry")]);
+    assert_eq!((found.cfg, found.scheduler.as_deref()), (Some(5.5), Some("beta")));
+}
+
+#[test]
+fn the_name_of_the_string_is_not_part_of_the_prompt() {
+    assert_eq!(texts(&parse(&format!("parameters: a fox\n{LINE}")))[0], Some("a fox"));
+}

@@ -104,8 +104,9 @@ fn every_version_of_invokeai_is_read() {
     current(json!({"key": "1a", "name": "base"}), json!({"model": {"name": "ink"}, "weight": 1}));
     current(json!({"model_name": "base"}), json!({"lora": {"model_name": "ink"}, "weight": 1}));
 
-    for prompt in [json!("a fox [blurry]"), json!([{"prompt": "a fox [blurry]", "weight": 1.0}])] {
-        let record = json!({"model": "stable diffusion", "model_weights": "base",
+    let weighted = json!([{"prompt": "a fox [blurry]", "weight": 1.0}]);
+    for (prompt, key) in [(json!("a fox [blurry]"), "model_weights"), (weighted, "model_id")] {
+        let record = json!({"model": "stable diffusion", key: "base",
             "image": {"prompt": prompt, "seed": 7, "steps": 20, "cfg_scale": 4.5, "sampler": "k_lms"}});
         check(&[("sd-metadata", &record.to_string())], "invokeai | 7 | 20 | 4.5 | k_lms | - | base", "");
     }

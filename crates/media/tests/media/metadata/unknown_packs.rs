@@ -20,7 +20,8 @@ fn wired_from(input: &str, class: &str, inputs: Value) -> Graph {
 }
 
 fn bare_sampler(class: &str) -> Graph {
-    let wires = json!({"model": ["loader", 0], "positive": ["good", 0], "negative": ["bad", 0], "latent": ["empty", 0]});
+    let wires =
+        json!({"model": ["loader", 0], "positive": ["good", 0], "negative": ["bad", 0], "latent": ["empty", 0]});
     Graph::basic().with("sampler", class, wires)
 }
 
@@ -54,7 +55,9 @@ fn a_node_that_only_packs_a_samplers_inputs_is_no_pass() {
         .with("pack", "BigPipeIn", settings())
         .wire("pack", "model", "loader", 0)
         .wire("pack", "latent", "empty", 0)
-        .with("unpack", "Spread", json!({"big_pipe": ["pack", 0]}));
+        .set("pack", "negative_prompt", json!("blurry"))
+        .set("pack", "positive_prompt", json!("a red fox"))
+        .with("unpack", "BigPipeOut", json!({"big_pipe": ["pack", 0]}));
     for (slot, name) in (1..).zip(["seed", "steps", "cfg", "sampler_name", "scheduler"]) {
         graph = graph.wire("sampler", name, "unpack", slot);
     }
@@ -116,6 +119,14 @@ fn loras_are_found_under_other_names_and_in_json_text() {
 }
 
 #[test]
+fn loras_that_a_schedule_picks_from_are_unresolved() {
+    let inputs = json!({"model": ["loader", 0], "lora_list": ["list", 0], "schedule": "0, ink"});
+    let graph = wired_from("model", "ScheduledLoras", inputs).with("list", "LoraList", json!({"lora_name1": "ink"}));
+    let found = graph.resolve();
+    assert_eq!((found.loras.len(), found.evidence.loras.status), (0, Status::Unresolved));
+}
+
+#[test]
 fn an_output_of_an_unknown_class_counts_unless_a_saver_wrote_the_file() {
     let graph = Graph::basic()
         .with("save", "Compare", json!({"image_a": ["save-pixels", 0]}))
@@ -130,7 +141,11 @@ fn an_output_of_an_unknown_class_counts_unless_a_saver_wrote_the_file() {
 fn a_cascade_begins_at_its_first_stage() {
     let graph = Graph::basic()
         .sampler("first", "good", "empty", 3)
-        .with("staged", "StableCascade_StageB_Conditioning", json!({"conditioning": ["good", 0], "stage_c": ["first", 0]}))
+        .with(
+            "staged",
+            "StableCascade_StageB_Conditioning",
+            json!({"conditioning": ["good", 0], "stage_c": ["first", 0]}),
+        )
         .wire("sampler", "positive", "staged", 0);
     assert_eq!(graph.resolve().seed, Some(Seed(3)));
 }
@@ -143,9 +158,11 @@ fn whole_numbers_may_be_written_with_a_fraction() {
 
 #[test]
 fn tags_that_a_saver_appends_are_not_part_of_the_prompt() {
-    let graph = Graph::basic()
-        .text_from("ViewResult", json!({"any": ["writer", 0], "output": "a grey owl"}))
-        .with("writer", "AskLLM", json!({"prompt": "describe a bird"}));
+    let graph = Graph::basic().text_from("ViewResult", json!({"any": ["writer", 0], "output": "a grey owl"})).with(
+        "writer",
+        "AskLLM",
+        json!({"prompt": "describe a bird"}),
+    );
     let written = b"a grey owl <lora:ink:1> <lora:wash:1>\nSteps: 20, Seed: 7, CFG scale: 4.5";
     let found = read(&png(&[text("parameters", written), text("prompt", &graph.bytes())], &[])).generation;
     assert_eq!(found.positive.text.as_deref(), Some("a grey owl"));

@@ -5,6 +5,8 @@
 mod resources;
 mod settings;
 
+use std::borrow::Cow;
+
 use super::fields::{Field, Fields};
 use crate::metadata::Generation;
 use settings::Settings;
@@ -16,7 +18,9 @@ const DETAILERS: [&str; 8] = ["", " 2nd", " 3rd", " 4th", " 5th", " 6th", " 7th"
 
 /// Reads `text`, which needs fewer marks of the format if it `is_named` as a generator's settings.
 pub fn read(text: &str, is_named: bool) -> Option<Generation> {
-    let (prompts, settings, is_flat) = split(text, is_named)?;
+    // Some save nodes put the name of the PNG chunk before its text when they write EXIF.
+    let text = with_plain_spaces(text.strip_prefix("parameters: ").unwrap_or(text));
+    let (prompts, settings, is_flat) = split(&text, is_named)?;
     let (positive, negative) = sides(prompts, &settings, is_flat);
     let is_placeholder = |side: Option<&str>| side.is_some_and(|text| text.trim() == PLACEHOLDER);
     let prompt = |side| if is_placeholder(side) { Field::Unusable } else { side.into() };
@@ -35,7 +39,7 @@ pub fn read(text: &str, is_named: bool) -> Option<Generation> {
             steps: settings.field(&["Steps"]),
             cfg: settings.field(&["CFG scale", "CFG", "Guidance scale"]),
             sampler: settings.field(&["Sampler"]),
-            scheduler: settings.field(&["Schedule type", "Sampler sigma", "Scheduler"]),
+            scheduler: settings.field(&["Schedule type", "Sampler sigma", "Scheduler", "Scheduler type"]),
             model: resources::model(&settings),
             loras: resources::loras(positive.unwrap_or_default(), &settings),
             ..fields
@@ -49,6 +53,17 @@ pub fn read(text: &str, is_named: bool) -> Option<Generation> {
         fields.later.extend(detailers);
     }
     Some(fields.finish(generator(&settings)))
+}
+
+/// Text copied from a web page has non-breaking spaces. Those in the prompts are left as they are.
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if !text.contains('\u{a0}') {
+        return text.into();
+    }
+    let (prompts, settings) = text.split_at(text.rfind("Steps:").unwrap_or(text.len()));
+    let prompts =
+        prompts.replace("Negative\u{a0}prompt:", NEGATIVE).replace("Negative prompt:\u{a0}", "Negative prompt: ");
+    (prompts + &settings.replace('\u{a0}', " ")).into()
 }
 
 /// The text before the settings, the settings, and whether the line breaks between them were lost.

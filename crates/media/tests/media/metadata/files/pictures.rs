@@ -120,3 +120,11 @@ fn an_avif_is_as_large_as_it_is_shown() {
     let metadata = read(&avif(b""));
     assert_eq!((metadata.format, measures(&metadata)), (Some(Format::Avif), (Some((200, 300)), None)));
 }
+
+#[test]
+fn exif_is_read_from_the_hex_profile_of_imagemagick() {
+    let exif = comfy_tiff(WORKFLOW);
+    let lines: Vec<_> = exif.chunks(36).map(hex::encode).collect();
+    let profile = format!("\nexif\n{:8}\n{}\n", exif.len(), lines.join("\n"));
+    read_with(WORKFLOW, &png(&[text("Raw profile type exif", profile.as_bytes())], &[]));
+}
