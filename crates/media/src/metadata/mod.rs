@@ -22,7 +22,7 @@ pub use reader::{Reader, saves_a_clip};
 use crate::Format;
 
 /// Rises whenever the same file could give another result, so that stored results can be renewed.
-pub const RESOLVER_VERSION: u32 = 3;
+pub const RESOLVER_VERSION: u32 = 4;
 
 /// The longest prompt that is reported, in bytes. A longer one is unresolved.
 pub const MAX_PROMPT_BYTES: usize = 256 << 10;

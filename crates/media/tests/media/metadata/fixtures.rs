@@ -86,7 +86,7 @@ pub fn read(bytes: &[u8]) -> Metadata {
     let name = "picture.png".as_ref();
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes).unwrap();
-    let metadata = Reader::default().read_file(&file, bytes.len() as u64, name).unwrap();
+    let metadata = Reader::default().read_alone(&file, bytes.len() as u64, name).unwrap();
     assert!(metadata == Reader::default().read_bytes(bytes, name).unwrap());
     metadata
 }
