@@ -142,7 +142,7 @@ fn facts(row: &mut Columns<'_>) -> Result<Facts> {
             cfg: row.take()?,
             loras: json(row)?,
             node_types: row.take::<&str>()?.lines().map(String::from).collect(),
-            details: row.take()?,
+            details: row.take::<&str>()?.into(),
         },
     })
 }

@@ -53,7 +53,7 @@ pub struct Setup {
     /// The node classes in the graph.
     pub node_types: Arc<[String]>,
     /// The reader's own notes, such as passes and warnings. The library returns them untouched.
-    pub details: String,
+    pub details: Arc<str>,
 }
 
 /// A LoRA and how strongly it was applied.

@@ -1,6 +1,7 @@
 //! Workflows and graphs: stored once, byte for byte, as deltas, and checked on every read.
 
 mod codec;
+mod hasher;
 mod packer;
 mod store;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use zstd::zstd_safe::{self, CCtx, CDict};
 
 use super::codec::{Frame, StoredDocument};
+use super::hasher::ResumingHasher;
 use super::{DOCUMENT_LIMIT, DocumentRole};
 use crate::{Error, Result, Sha256};
 
@@ -23,8 +24,8 @@ pub struct DocumentPacker {
     scratch: Vec<u8>,
     /// The most recently used is last.
     bases: Vec<Base>,
-    /// The files of a batch repeat their documents.
-    previous: [Option<(Vec<u8>, PackedDocument)>; 2],
+    /// For each role. The files of a batch repeat their documents, and others at least start alike.
+    previous: [Previous; 2],
 }
 
 /// A document that is ready to store. Clones are cheap.
@@ -38,6 +39,12 @@ pub(super) struct Packed {
     pub base: Option<PackedDocument>,
     /// Set if later documents may be packed against this one.
     pub shape: Option<i64>,
+}
+
+#[derive(Default)]
+struct Previous {
+    hasher: ResumingHasher,
+    packed: Option<PackedDocument>,
 }
 
 #[derive(Clone)]
@@ -55,18 +62,17 @@ impl DocumentPacker {
         if text.len() > DOCUMENT_LIMIT {
             return Err(Error::OverLimit { what: "a document", limit: "64 MiB" });
         }
-        if let Some((previous, packed)) = &self.previous[role as usize]
-            && *previous == text
-        {
-            return Ok(packed.clone());
-        }
-        let packed = self.pack_new(&text, (shape ^ role as u64).cast_signed())?;
-        self.previous[role as usize] = Some((text, packed.clone()));
+        let previous = &mut self.previous[role as usize];
+        let sha256 = previous.hasher.hash(&text);
+        let packed = match previous.packed.take().filter(|packed| packed.sha256() == sha256) {
+            Some(packed) => packed,
+            None => self.pack_new(&text, sha256, (shape ^ role as u64).cast_signed())?,
+        };
+        self.previous[role as usize].packed = Some(packed.clone());
         Ok(packed)
     }
 
-    fn pack_new(&mut self, text: &[u8], shape: i64) -> Result<PackedDocument> {
-        let sha256 = Sha256::of(text);
+    fn pack_new(&mut self, text: &[u8], sha256: Sha256, shape: i64) -> Result<PackedDocument> {
         if let Some(index) = self.bases.iter().rposition(|base| base.document.0.shape == Some(shape)) {
             let mut base = self.bases.remove(index);
             if base.document.0.sha256 == sha256 {

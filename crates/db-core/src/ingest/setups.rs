@@ -38,7 +38,7 @@ pub(super) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i
                 .bind(&setup.generator)
                 .bind(serde_json::json!(setup.loras).to_string())
                 .bind(setup.node_types.join("\n"))
-                .bind(&setup.details)
+                .bind(&*setup.details)
         })
         .await?;
     let ids = ids_by_digest(&rows)?;

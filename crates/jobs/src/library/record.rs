@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use promptarium_db_core::{self as db, Facts, Image, Setup};
 use promptarium_media::metadata::{self, Generation, Metadata, PromptText, Seed, Status};
@@ -47,7 +48,7 @@ pub fn inspect(path: &Path) -> io::Result<FileRecord> {
 }
 
 /// The facts to store. `named_as` is the format that the file's extension claims.
-pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
+pub(super) fn facts(metadata: Metadata, named_as: Option<Format>, notes: &mut Notes) -> Facts {
     let Metadata { format, width, height, duration_ms, shape, node_types, generation, .. } = metadata;
     let kind = match format.or(named_as).map(Format::kind) {
         Some(Kind::Video) => db::Kind::Video,
@@ -57,14 +58,14 @@ pub(super) fn facts(metadata: Metadata, named_as: Option<Format>) -> Facts {
     let format = format.map(|format| format.name().to_owned());
     let setup = Setup { node_types, ..Setup::default() };
     let file = Facts { kind, format, width, height, duration_ms, review_shape: Some(shape), setup, ..Facts::default() };
-    with_generation(file, generation)
+    with_generation(file, generation, notes)
 }
 
 /// Puts a generation into a file's facts.
 ///
 /// The texts and seeds get columns of their own. What is left of the generation is the same for
 /// many images, and is stored once as the setup's details.
-pub(super) fn with_generation(file: Facts, mut rest: Generation) -> Facts {
+pub(super) fn with_generation(file: Facts, mut rest: Generation, notes: &mut Notes) -> Facts {
     let review_shape = file.review_shape.filter(|_| !candidates(&rest).is_empty());
     let seed = rest.seed.take().map(|seed| seed.0);
     let (positive, negative) = (take_text(&mut rest.positive), take_text(&mut rest.negative));
@@ -87,9 +88,24 @@ pub(super) fn with_generation(file: Facts, mut rest: Generation) -> Facts {
         cfg: rest.cfg.take(),
         loras: rest.loras.drain(..).map(|lora| db::Lora { name: lora.name, strength: lora.strength }).collect(),
         node_types: file.setup.node_types,
-        details: serde_json::to_string(&rest).expect("a generation has only string keys"),
+        details: notes.of(rest),
     };
     Facts { positive, negative, seed, pass_seeds, review_shape, setup, ..file }
+}
+
+/// Writes a setup's details, and remembers the last, which the next file usually shares.
+#[derive(Default)]
+pub(super) struct Notes(Option<(Generation, Arc<str>)>);
+
+impl Notes {
+    fn of(&mut self, rest: Generation) -> Arc<str> {
+        self.0.take_if(|(last, _)| *last != rest);
+        let (_, text) = self.0.get_or_insert_with(|| {
+            let text = serde_json::to_string(&rest).expect("a generation has only string keys");
+            (rest, text.into())
+        });
+        Arc::clone(text)
+    }
 }
 
 fn take_text(prompt: &mut PromptText) -> db::PromptText {

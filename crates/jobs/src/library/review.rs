@@ -143,7 +143,7 @@ fn verdict(image: &Image, node: Option<&str>) -> Option<Facts> {
     let Some(node) = node else { return Some(image.facts.clone()) };
     let generation = record::generation(&image.facts);
     let pass = (*candidates(&generation).iter().find(|pass| pass.node == node)?).clone();
-    Some(record::with_generation(image.facts.clone(), settled_on(pass, generation)))
+    Some(record::with_generation(image.facts.clone(), settled_on(pass, generation), &mut record::Notes::default()))
 }
 
 fn settled_on(pass: Pass, mut generation: Generation) -> Generation {

@@ -23,6 +23,7 @@ pub(crate) const SETTLING_TIME: Duration = Duration::from_secs(2);
 pub(super) struct FileReader {
     reader: Reader,
     packer: DocumentPacker,
+    notes: record::Notes,
 }
 
 pub(super) enum Read {
@@ -36,7 +37,7 @@ pub(super) enum Read {
 
 impl FileReader {
     pub fn new(packer: DocumentPacker) -> Self {
-        Self { reader: Reader::default(), packer }
+        Self { reader: Reader::default(), packer, notes: record::Notes::default() }
     }
 
     pub fn read(&mut self, root: &Path, mut candidate: Candidate) -> Result<Read> {
@@ -71,7 +72,7 @@ impl FileReader {
             workflow: pack(metadata.workflow.take(), DocumentRole::Workflow)?,
             sha256: candidate.needs_hash.then(|| ContentHash::of_file(&path).ok()).flatten().map(|hash| Sha256(hash.0)),
             unfinished: reader_version == 0 || metadata.damage.is_some_and(Damage::may_be_unfinished),
-            facts: record::facts(metadata, path.extension().and_then(Format::from_extension)),
+            facts: record::facts(metadata, path.extension().and_then(Format::from_extension), &mut self.notes),
             folder: candidate.folder.to_path_buf(),
             name: candidate.name,
             stamp: candidate.stamp,

@@ -157,6 +157,9 @@ impl<'a> Tracer<'a> {
     fn repeated(&self, link: Link, setting: &Setting) -> Option<Value<'a>> {
         let node = self.graph.node(link.node);
         let is_pipe = link.slot > 0 && mentions(node.class(), &["pipe"]);
+        if !is_pipe && node.rule() != Rule::General {
+            return None;
+        }
         let may_change = if count(node) > 2 { writes_text } else { transforms };
         let is_plain = node.rule() == Rule::General && !may_change(node.class());
         // A node with two numbers of steps tells them apart only by the names of its outputs.
@@ -179,7 +182,7 @@ impl<'a> Tracer<'a> {
         if is_plain && count(node) > 1 {
             return held(node);
         }
-        let is_steady = node.rule() == Rule::General && !writes_text(node.class()) && !varies(node);
+        let is_steady = !writes_text(node.class()) && !varies(node);
         let is_simple = link.slot == 0 && node.links().next().is_none() && !node.is_incomplete();
         match held(node) {
             _ if !is_steady => None,

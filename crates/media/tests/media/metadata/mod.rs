@@ -19,5 +19,5 @@ mod properties;
 mod records;
 mod samples;
 mod unknown_packs;
-mod workflows;
 mod unseen_texts;
+mod workflows;
