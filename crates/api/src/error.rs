@@ -55,6 +55,8 @@ codes! {
     FileChanged = 409,
     /// The image no longer awaits review.
     ReviewConflict = 409,
+    /// The image's marks have changed since the revision that the edit names.
+    MarksConflict = 409,
     /// Other work is in the way.
     Busy = 409,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
@@ -90,11 +92,17 @@ impl Code {
             Library(db::Error::Damaged(_)) => Self::LibraryDamaged,
             Jobs(registry::Error::NotFound(_)) | ImageNotFound(_) | DecisionNotFound(_) => Self::NotFound,
             Jobs(registry::Error::ShuttingDown) => Self::ShuttingDown,
+            SourceNotFound(_) => Self::NotFound,
             InvalidSource { .. } => Self::InvalidSource,
             FileMissing => Self::FileMissing,
             FileChanged => Self::FileChanged,
             ReviewConflict => Self::ReviewConflict,
             NotACandidate => Self::InvalidRequest,
+            Library(db::Error::InvalidMark(_)) | NotMarked(_) => Self::InvalidRequest,
+            Library(db::Error::MarksConflict(_)) => Self::MarksConflict,
+            Library(db::Error::ImageNotFound(_)) | NotListed => Self::NotFound,
+            // The engine hashes first, so only a record that changed meanwhile is found unhashed.
+            Library(db::Error::ImageReplaced(_) | db::Error::NotHashed(_)) => Self::FileChanged,
             FileUnreadable(_) => Self::FileUnreadable,
             NoPreview(_) => Self::NoPreview,
             Library(_) | Jobs(_) | PreviewNotSaved(_) | UploadNotHeld(_) | Worker => Self::Internal,
@@ -111,11 +119,15 @@ pub(crate) struct ApiError {
     pub code: Code,
     /// The cause, for a person to read.
     pub message: String,
+    /// With `marks-conflict`, the marks as they are now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = db::Marks, required = false)]
+    current: Option<Box<db::Marks>>,
 }
 
 impl ApiError {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), current: None }
     }
 
     pub fn internal(cause: impl fmt::Debug) -> Self {
@@ -135,7 +147,11 @@ impl<E: Into<jobs::Error>> From<E> for ApiError {
             (code, _) => {
                 let mut message = format!("{error}.");
                 message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-                Self::new(code, message)
+                let current = match error {
+                    jobs::Error::Library(db::Error::MarksConflict(marks)) => Some(marks),
+                    _ => None,
+                };
+                Self { code, message, current }
             }
         }
     }

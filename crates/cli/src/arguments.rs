@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 const GLOBAL: &str = "Global options";
 const SEARCH_EXAMPLES: &str = "Examples:
@@ -76,7 +76,9 @@ pub enum LibraryCommand {
         #[arg(long)]
         graph: bool,
     },
-    /// List, add or remove the folders that the library lists
+    #[command(flatten)]
+    Mark(MarkCommand),
+    /// List, add, relocate or remove the folders that the library lists
     Sources {
         #[command(subcommand)]
         action: Option<SourceAction>,
@@ -120,6 +122,56 @@ pub struct Search {
 }
 
 #[derive(Debug, Subcommand)]
+pub enum MarkCommand {
+    /// Add a tag to files, or remove one
+    Tag {
+        /// What to do with the tag
+        action: TagAction,
+        /// The tag, in any case
+        tag: String,
+        #[command(flatten)]
+        targets: Targets,
+    },
+    /// Rate files
+    Rate {
+        /// From 1 to 5; 0 clears the rating
+        #[arg(value_name = "N", value_parser = clap::value_parser!(u8).range(0..=5))]
+        stars: u8,
+        #[command(flatten)]
+        targets: Targets,
+    },
+    /// Make files favourites
+    #[command(alias = "favourite")]
+    Favorite {
+        /// Take them off the favourites instead
+        #[arg(long)]
+        off: bool,
+        #[command(flatten)]
+        targets: Targets,
+    },
+    /// Set the note of files
+    Note {
+        /// The note; an empty one clears it
+        text: String,
+        #[command(flatten)]
+        targets: Targets,
+    },
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum TagAction {
+    Add,
+    Remove,
+}
+
+#[derive(Debug, Args)]
+pub struct Targets {
+    /// Files in the library's sources; if one cannot be marked, none is
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
 pub enum SourceAction {
     /// List the sources (the default)
     List,
@@ -128,6 +180,13 @@ pub enum SourceAction {
         /// The folders to add
         #[arg(value_name = "FOLDER", required = true)]
         folders: Vec<PathBuf>,
+    },
+    /// Say where a source's folder has moved to; its images keep their marks and previews
+    Relocate {
+        /// The source's id
+        id: i64,
+        /// Where its files are now
+        folder: PathBuf,
     },
     /// Forget a source and its images; its files are not touched
     Remove {

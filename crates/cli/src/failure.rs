@@ -58,6 +58,7 @@ fn hint(error: &anyhow::Error) -> Option<&str> {
     }
     match error.downcast_ref() {
         Some(jobs::Error::InvalidSource { fault, .. }) => Some(fault.remedy()),
+        Some(jobs::Error::SourceNotFound(_)) => Some("`promptarium sources` lists them"),
         Some(jobs::Error::Library(error)) => library_hint(error),
         _ => library_hint(error.downcast_ref()?),
     }
@@ -66,11 +67,12 @@ fn hint(error: &anyhow::Error) -> Option<&str> {
 fn library_hint(error: &db::Error) -> Option<&'static str> {
     Some(match error {
         db::Error::NotALibrary(_) => "give --library a library's folder, or a new one; that file was left as it is",
+        db::Error::NetworkShare { .. } => "give --library a folder on a local disk; your images may stay on the share",
         db::Error::Newer { .. } => "update Promptarium; the library was left as it is",
         db::Error::Busy => "wait for the other program, or close it",
         db::Error::DiskFull => "free some space and run it again; nothing was lost",
         db::Error::Damaged(_) => "put back a copy of the library, or scan into a new one with --library",
         db::Error::Io { .. } => "choose a folder that you can write to with --library",
-        db::Error::InvalidCursor | db::Error::OverLimit { .. } | db::Error::Storage(_) => return None,
+        _ => return None,
     })
 }

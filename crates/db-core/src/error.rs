@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::{ImageId, Marks};
+
 /// The result of a library operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,6 +12,14 @@ pub enum Error {
     /// The path holds something else, which is left as it is.
     #[error("`{}` is not a Promptarium library", .0.display())]
     NotALibrary(PathBuf),
+    /// The folder is on a network file system. Nothing was written there.
+    #[error("`{}` is on a network share ({kind}), where a library's database can be corrupted", path.display())]
+    NetworkShare {
+        /// The library's folder.
+        path: PathBuf,
+        /// The kind of share, such as `NFS`.
+        kind: &'static str,
+    },
     /// The library's format is one that this version does not know.
     #[error("the library was made by a newer Promptarium (format {found}; this one reads up to {supported})")]
     Newer {
@@ -38,6 +48,21 @@ pub enum Error {
         /// The limit, with its unit.
         limit: &'static str,
     },
+    /// A rating or a tag is not one that can be stored.
+    #[error("{0}")]
+    InvalidMark(&'static str),
+    /// An edit was made on marks that have changed since. These are the current ones.
+    #[error("the image's marks were changed elsewhere")]
+    MarksConflict(Box<Marks>),
+    /// No image has this id.
+    #[error("there is no image {0}")]
+    ImageNotFound(ImageId),
+    /// Other bytes have taken the image's path.
+    #[error("the file of image {0} has been replaced")]
+    ImageReplaced(ImageId),
+    /// The image has no content to mark yet.
+    #[error("the file of image {0} has not been hashed yet")]
+    NotHashed(ImageId),
     /// The library's folder or one of its files cannot be used.
     #[error("cannot use `{}`: {cause}", path.display())]
     Io {

@@ -33,6 +33,8 @@ ids! {
     PairId,
     /// A review decision's id, which is never reused.
     DecisionId,
+    /// A tag's id, which is never reused.
+    TagId,
 }
 
 /// The SHA-256 of a file or a document. It displays as hex.

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
-use crate::sql::{Columns, json_list};
-use crate::{Error, Facts, ImageId, Kind, Library, PromptText, Result, Setup, Sha256, SourceId, Stamp, paths};
+use crate::sql::{Columns, assembled, json_list};
+use crate::{Error, Facts, ImageId, Kind, Library, Marks, PromptText, Result, Setup, Sha256, SourceId, Stamp, paths};
 
 /// The whole record of a generated file.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,10 @@ pub struct Image {
     pub favorite: bool,
     /// Its content's tags.
     pub tags: Vec<String>,
+    /// Its content's note.
+    pub note: Option<String>,
+    /// The revision of its content's marks.
+    pub marks_revision: i64,
 }
 
 /// Whether an image's file is where its record says.
@@ -70,16 +74,13 @@ impl Library {
 
     /// The records of those `ids` that exist, in the same order.
     pub async fn images(&self, ids: &[ImageId]) -> Result<Vec<Image>> {
-        let sql = "SELECT i.id, i.state, f.source_id, f.path, i.name,
+        let sql = format!("SELECT {}, i.id, i.state, f.source_id, f.path, i.name,
                 s.path, s.raw_path, f.path, f.raw_path, i.name, i.raw_name, i.size, i.modified, c.sha256,
                 i.kind, i.format, i.width, i.height, i.duration_ms,
                 positive.text, positive.prompt_id, negative.text, negative.prompt_id, i.seed, coalesce(i.pass_seeds, '[]'),
                 i.review_shape,
                 u.generator, u.model, u.sampler, u.scheduler, u.steps, u.cfg, u.loras, u.node_types, u.details,
-                i.workflow_id NOT NULL, i.graph_id NOT NULL, i.id IN (SELECT image_id FROM overruled),
-                m.rating, coalesce(m.favorite, 0),
-                (SELECT json_group_array(name ORDER BY position) FROM content_tags JOIN tags ON tags.id = tag_id
-                 WHERE content_id = i.content_id)
+                i.workflow_id NOT NULL, i.graph_id NOT NULL, i.id IN (SELECT image_id FROM overruled)
             FROM json_each(?) wanted
             CROSS JOIN images i ON i.id = wanted.value
             CROSS JOIN folders f ON f.id = i.folder_id
@@ -88,12 +89,13 @@ impl Library {
             LEFT JOIN texts positive ON positive.id = i.positive_id
             LEFT JOIN texts negative ON negative.id = i.negative_id
             LEFT JOIN contents c ON c.id = i.content_id
-            LEFT JOIN marks m ON m.content_id = i.content_id";
-        self.select(sqlx::query(sql).bind(json_list(ids.iter().map(|id| id.0))), image).await
+            LEFT JOIN marks m ON m.content_id = i.content_id", Marks::COLUMNS);
+        self.select(assembled(sql).bind(json_list(ids.iter().map(|id| id.0))), image).await
     }
 }
 
 fn image(row: &mut Columns<'_>) -> Result<Image> {
+    let Marks { rating, favorite, tags, note, revision } = Marks::take(row)?;
     Ok(Image {
         id: ImageId(row.take()?),
         state: ImageState::from_column(row.take()?),
@@ -106,9 +108,11 @@ fn image(row: &mut Columns<'_>) -> Result<Image> {
         has_workflow: row.take()?,
         has_graph: row.take()?,
         is_decided: row.take()?,
-        rating: row.take()?,
-        favorite: row.take()?,
-        tags: json(row)?,
+        rating,
+        favorite,
+        tags,
+        note,
+        marks_revision: revision,
     })
 }
 

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use crate::error::DatabaseResult;
 use crate::sql::{Columns, Statement, map_rows};
-use crate::{Error, Result, schema};
+use crate::{Error, Result, network, schema};
 
 /// The database's name within a library's folder.
 pub const DATABASE_FILE: &str = "library.db";
@@ -52,8 +52,9 @@ impl Library {
         if folder.is_file() {
             return Err(Error::NotALibrary(folder.to_owned()));
         }
-        fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let folder = std::path::absolute(folder).map_err(Error::io(folder))?;
+        network::refuse_share(&folder)?;
+        fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
 
         let options = SqliteConnectOptions::new()
             .filename(folder.join(DATABASE_FILE))
@@ -98,7 +99,7 @@ impl Library {
         &self.shared.epoch
     }
 
-    /// A number that rises whenever images or sources change.
+    /// A number that rises whenever images, marks or sources change.
     pub async fn revision(&self) -> Result<i64> {
         sqlx::query_scalar("SELECT revision FROM library").fetch_one(self.readers()).await.db()
     }

@@ -54,6 +54,10 @@ pub(super) struct ImageDetail {
     #[schema(required)]
     sha256: Option<String>,
     tags: Vec<String>,
+    #[schema(required)]
+    note: Option<String>,
+    /// Pass it as `revision` with an edit of its marks.
+    marks_revision: i64,
     has_workflow: bool,
     has_graph: bool,
     /// Null if its prompts were never in question.
@@ -179,6 +183,8 @@ impl ImageDetail {
             format: image.facts.format,
             sha256: image.sha256.map(|hash| hash.to_string()),
             tags: image.tags,
+            note: image.note,
+            marks_revision: image.marks_revision,
             has_workflow: image.has_workflow,
             has_graph: image.has_graph,
             review: image.facts.review_shape.map(|_| Review::Pending).or(image.is_decided.then_some(Review::Decided)),

@@ -5,6 +5,7 @@ mod files;
 mod images;
 mod inspection;
 mod jobs;
+mod marks;
 mod paging;
 mod review;
 mod sources;
@@ -38,6 +39,9 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(files::get_graph)
         .service(inspection::get_inspection)
         .service(inspection::inspect_file)
+        .service(marks::rate_image)
+        .service(marks::mark_image)
+        .service(marks::list_tags)
         .service(review::list_review)
         .service(review::decide_image)
         .service(review::decide_same_shape)
@@ -46,6 +50,8 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(sources::list_sources)
         .service(sources::add_source)
         .service(sources::suggest_sources)
+        .service(sources::relocate_source)
+        .service(sources::remove_source)
         .service(sources::list_folders)
         .service(jobs::start_scan)
         .service(jobs::list_jobs)

@@ -1,5 +1,6 @@
 mod inspect;
 mod jobs;
+mod marks;
 mod scan;
 mod search;
 mod serve;
@@ -59,7 +60,10 @@ async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -
         LibraryCommand::Serve(arguments) => serve::run(engine, arguments, output).await,
         LibraryCommand::Search(arguments) => search::run(engine, arguments, output).await,
         LibraryCommand::Workflow { file, graph } => workflow::run(engine, &file, graph, output).await,
-        LibraryCommand::Sources { action } => sources::run(engine, action.unwrap_or(SourceAction::List), output).await,
+        LibraryCommand::Sources { action } => {
+            return sources::run(engine, action.unwrap_or(SourceAction::List), output).await;
+        }
+        LibraryCommand::Mark(command) => marks::run(engine, command, output).await,
         LibraryCommand::Jobs { id } => jobs::run(engine, id, output).await,
     }?;
     Ok(ExitCode::SUCCESS)

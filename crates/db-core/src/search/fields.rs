@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::filter::{Argument, Filter};
 use super::words::{index_words, phrase};
+use crate::marks::name_key;
 
 /// Asking for missing images also lifts the rule that hides them.
 pub(super) const IS_MISSING: &str = "i.state = 1";
@@ -23,7 +24,7 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
     let setup = |condition: &str| format!("i.setup_id IN (SELECT id FROM setups WHERE {condition})");
     let marked = |rows: &str| format!("i.content_id IN (SELECT content_id FROM {rows})");
     let any_part = || vec![Text(any_part_of_name(value))];
-    let whole_name = || vec![Text(value.trim().to_lowercase().nfc().collect())];
+    let whole_name = || vec![Text(name_key(value))];
     let whole_numbers = || integers(value).map(|range| bounds(range).map(Integer).to_vec());
 
     let (sql, arguments) = match name.to_ascii_lowercase().as_str() {

@@ -25,6 +25,9 @@ pub enum Error {
         /// What is wrong with it.
         fault: FolderFault,
     },
+    /// No source has this id.
+    #[error("there is no source {0}")]
+    SourceNotFound(db::SourceId),
     /// No image has this id.
     #[error("there is no image {0}")]
     ImageNotFound(ImageId),
@@ -58,6 +61,12 @@ pub enum Error {
     /// No review decision has this id.
     #[error("there is no decision {0}")]
     DecisionNotFound(db::DecisionId),
+    /// Something is at the path, but it is no image of the library.
+    #[error("it is not a finished picture, video or sound in one of the library's sources")]
+    NotListed,
+    /// These files cannot be marked, each for its reason, so none was.
+    #[error("nothing was marked, because {} could not be", super::scan::counted(.0.len() as u64, "file"))]
+    NotMarked(Vec<(PathBuf, Error)>),
     /// A worker thread could not start, or stopped without an answer.
     #[error("a worker thread failed")]
     Worker,
@@ -84,6 +93,12 @@ pub enum FolderFault {
     /// It is the library's own folder, or inside it.
     #[error("belongs to the library")]
     InsideLibrary,
+    /// A source cannot be relocated to it, because another one covers it.
+    #[error("belongs to another source")]
+    InOtherSource,
+    /// A source cannot be relocated to it, because its files are not there.
+    #[error("holds none of the source's files")]
+    NoKnownFile,
 }
 
 impl FolderFault {
@@ -96,6 +111,8 @@ impl FolderFault {
             Self::Relative => "start it from the drive, or from ~",
             Self::TooBroad => "choose the folder of outputs within it",
             Self::InsideLibrary => "keep the library in a folder of its own",
+            Self::InOtherSource => "remove that source first, or choose another folder",
+            Self::NoKnownFile => "choose the folder that took the old one's place, not one above or below it",
         }
     }
 }

@@ -2,11 +2,15 @@
 
 mod engine;
 mod error;
+mod hashing;
 mod inspection;
 mod job_store;
+mod keeping;
+mod marks;
 mod originals;
 mod previews;
 mod record;
+mod relocation;
 mod review;
 mod scan;
 mod sources;

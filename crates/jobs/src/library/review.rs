@@ -1,15 +1,11 @@
 //! Needs review: a person chooses among the passes that an ambiguous file may have come from.
 
-use promptarium_db_core::{
-    Content, Decision, DecisionId, Facts, Filing, HashedImage, Image, ImageFile, ImageId, ImageState, PreviewState,
-    Sha256,
-};
+use promptarium_db_core::{Decision, DecisionId, Facts, Filing, Image, ImageId, ImageState};
 use promptarium_media::metadata::{Evidence, Generation, Origin, Pass, RESOLVER_VERSION, Status};
-use promptarium_media::preview::ContentHash;
 
+use super::hashing::Hashing;
 use super::scan::{Progress, counted};
-use super::workers::{Workers, blocking};
-use super::{Engine, Error, Result, originals, record};
+use super::{Engine, Error, Result, record};
 use crate::registry::{Admission, JobContext, JobSpec, JobSummary};
 
 /// How many files are hashed and decided at a time.
@@ -30,11 +26,8 @@ impl Engine {
     /// Settles an image, and every copy of it, on the candidate with this `node`, or leaves it unresolved.
     pub async fn decide(&self, id: ImageId, node: Option<&str>) -> Result<Decision> {
         let (_, facts) = self.open_question(id, node).await?;
-        let file = self.image_file(id).await?;
-        let hashed = blocking(move || hash_if_need_be(&file)).await?;
-
         let _lease = self.jobs.lease()?;
-        self.library.record_contents(&Vec::from_iter(hashed)).await?;
+        self.hash_one(id).await?;
         let filing = Filing::New { choice: node, reader_version: RESOLVER_VERSION };
         let (decision, _) = self.library.decide(filing, &[(id, facts)]).await?.ok_or(Error::ReviewConflict)?;
         self.decision(decision).await
@@ -80,7 +73,10 @@ impl Engine {
         let mut filing = Filing::New { choice: node.as_deref(), reader_version: RESOLVER_VERSION };
         let (mut decided, mut failed) = (0, 0);
         for ids in waiting.chunks(BATCH).take_while(|_| !progress.is_cancelled()) {
-            let sound = self.hash_all(ids, &progress).await?;
+            let Hashing { sound, failed: unread } = self.hash_all(ids).await?;
+            for (file, error) in unread {
+                progress.row("errors", file.source, file.path, error.to_string());
+            }
             let images = self.library.images(&sound).await?;
             let verdicts: Vec<_> =
                 images.iter().filter_map(|image| Some((image.id, verdict(image, node.as_deref())?))).collect();
@@ -103,39 +99,6 @@ impl Engine {
         };
         Ok(format!("Decided {}{cancelled}.{errors}", counted(decided, "file")))
     }
-
-    /// Makes sure that each image is hashed, and returns those that are.
-    async fn hash_all(&self, ids: &[ImageId], progress: &Progress) -> Result<Vec<ImageId>> {
-        let (files, progress) = (self.library.image_files(ids).await?, progress.clone());
-        let hashing = Workers::run(1, move || {
-            let (mut sound, mut hashed) = (Vec::new(), Vec::new());
-            for file in files.into_iter().rev() {
-                match hash_if_need_be(&file) {
-                    Ok(new) => {
-                        sound.push(file.id);
-                        hashed.extend(new);
-                    }
-                    Err(error) => progress.row("errors", file.source, file.path, error.to_string()),
-                }
-            }
-            (sound, hashed)
-        });
-        let (sound, hashed) = hashing.await?;
-        self.library.record_contents(&hashed).await?;
-        Ok(sound)
-    }
-}
-
-/// A decision belongs to the bytes that were reviewed. Once those are hashed, their drive may be away.
-fn hash_if_need_be(image: &ImageFile) -> Result<Option<HashedImage>> {
-    let file = match originals::open(image) {
-        Ok(_) | Err(Error::FileMissing) if image.content.is_some() => return Ok(None),
-        opened => opened?,
-    };
-    let ContentHash(hash) = ContentHash::of_file(&image.full_path).map_err(Error::of_file)?;
-    originals::confirm_unchanged(&file, image)?;
-    let content = Content { sha256: Sha256(hash), preview: PreviewState::Pending, perceptual_hash: None };
-    Ok(Some(HashedImage { id: image.id, stamp: image.stamp, content }))
 }
 
 /// The image's facts once `node` is chosen; none if that is not one of its candidates.

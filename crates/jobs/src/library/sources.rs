@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use promptarium_db_core::{ImageId, Source};
+use promptarium_db_core::{ImageId, Source, SourceId};
 
 use super::error::is_gone;
 use super::scan::is_hidden;
 use super::workers::blocking;
 use super::{Engine, Error, FolderFault, Result};
-use crate::registry::{Admission, JobSpec};
+use crate::registry::{Admission, Hold, JobSpec};
 
 /// Where ComfyUI's installers and guides put it, below the home folder.
 const USUAL_INSTALLS: [&str; 7] = [
@@ -32,8 +32,17 @@ impl Engine {
             return Ok(source.clone());
         }
 
+        let (path, covering) = self.place_among(sources, folder).await?;
+        match covering {
+            Some(source) => Ok(source),
+            None => Ok(Source { id: self.library.add_source(&path).await?, path, online: true, images: 0, missing: 0 }),
+        }
+    }
+
+    /// Checks and resolves `folder`, and finds the nearest of `sources` that covers it.
+    pub(super) async fn place_among(&self, sources: Vec<Source>, folder: &Path) -> Result<(PathBuf, Option<Source>)> {
         let (given, library) = (folder.to_owned(), self.library.folder().to_owned());
-        let (path, covering) = blocking(move || {
+        blocking(move || {
             let path = check_source(&given, &library)?;
             // A source's folder may have been moved since, leaving a link in its place.
             let depth_within = |source: &Source| {
@@ -42,18 +51,24 @@ impl Engine {
             };
             let covering = sources.into_iter().filter_map(|source| Some((depth_within(&source)?, source)));
             let covering = covering.min_by_key(|(depth, _)| *depth);
-            Ok((path, covering))
+            Ok((path, covering.map(|(_, source)| source)))
         })
-        .await?;
-        match covering {
-            Some((_, source)) => Ok(source),
-            None => Ok(Source { id: self.library.add_source(&path).await?, path, online: true, images: 0 }),
-        }
+        .await
+    }
+
+    /// The source with this id.
+    pub async fn find_source(&self, id: SourceId) -> Result<Source> {
+        self.library.sources().await?.into_iter().find(|source| source.id == id).ok_or(Error::SourceNotFound(id))
+    }
+
+    /// Keeps scans away while a source is changed.
+    pub(super) async fn hold_sources(&self, title: &str) -> Result<Hold> {
+        Ok(self.jobs.hold(JobSpec::new("source_change", title, Admission::Records)).await?)
     }
 
     /// Forgets a source and its images. Its files, and all prompts and marks, stay. It is refused during a scan.
     pub async fn remove_source(&self, source: &Source) -> Result<()> {
-        let hold = self.jobs.hold(JobSpec::new("source_change", "Remove a source", Admission::Records)).await?;
+        let hold = self.hold_sources("Remove a source").await?;
         self.library.remove_source(source.id).await?;
         hold.finish(format!("Removed {} and the records of its images. Its files were not touched.", source.name()))
             .await?;
@@ -62,11 +77,7 @@ impl Engine {
 
     /// The image that was last read at `file`, whether or not the file is still there.
     pub async fn image_at(&self, file: &Path) -> Result<Option<ImageId>> {
-        let file = std::path::absolute(file).map_err(Error::of_file)?;
-        // As much of the path as exists is resolved, since sources are recorded that way.
-        let resolved =
-            |ancestor: &Path| Some(dunce::canonicalize(ancestor).ok()?.join(file.strip_prefix(ancestor).ok()?));
-        let file = file.ancestors().skip(1).find_map(resolved).unwrap_or_else(|| file.clone());
+        let file = as_recorded(file)?;
         for source in self.library.sources().await? {
             if let Ok(path) = file.strip_prefix(&source.path)
                 && let Some(known) = self.library.known_file(source.id, path).await?
@@ -76,6 +87,13 @@ impl Engine {
         }
         Ok(None)
     }
+}
+
+/// A file's full path, with as much of its folder resolved as exists, since sources are recorded that way.
+pub(super) fn as_recorded(file: &Path) -> Result<PathBuf> {
+    let file = std::path::absolute(file).map_err(Error::of_file)?;
+    let resolved = |ancestor: &Path| Some(dunce::canonicalize(ancestor).ok()?.join(file.strip_prefix(ancestor).ok()?));
+    Ok(file.ancestors().skip(1).find_map(resolved).unwrap_or_else(|| file.clone()))
 }
 
 /// The path that `folder` would have as a source of the library in `library`, which need not exist yet.
