@@ -26,6 +26,7 @@ CREATE TABLE folders (
     path      TEXT    NOT NULL, -- relative to the source, with `/`; the root is empty
     raw_path  BLOB    NOT NULL,
     listed    INTEGER NOT NULL DEFAULT 0,
+    missing   INTEGER NOT NULL DEFAULT 0,
     UNIQUE (source_id, path, raw_path)
 ) STRICT;
 
@@ -34,7 +35,8 @@ CREATE TABLE contents (
     sha256          BLOB    NOT NULL,
     size            INTEGER NOT NULL,
     preview         INTEGER NOT NULL, -- 0 pending, 1 made, 2 undecodable, 3 not a picture
-    perceptual_hash INTEGER
+    perceptual_hash INTEGER,
+    pixel_digest    INTEGER -- of a still picture; equal for files that differ only in their metadata
 ) STRICT;
 -- Six bytes find a hash as well as 32 do, in a third of the space.
 CREATE INDEX contents_by_hash ON contents (substr(sha256, 1, 6));
@@ -200,9 +202,14 @@ CREATE TRIGGER tally_changed_image AFTER UPDATE OF state, folder_id, positive_id
     UPDATE text_tallies SET listed = listed + 1 WHERE text_id = new.positive_id AND new.state = 0;
 END;
 
-CREATE TRIGGER tally_deleted_image AFTER DELETE ON images WHEN old.state = 0 BEGIN
-    UPDATE folders SET listed = listed - 1 WHERE id = old.folder_id;
-    UPDATE text_tallies SET listed = listed - 1 WHERE text_id = old.positive_id;
+CREATE TRIGGER tally_missing_image AFTER UPDATE OF state, folder_id ON images WHEN 1 IN (old.state, new.state) BEGIN
+    UPDATE folders SET missing = missing - 1 WHERE id = old.folder_id AND old.state = 1;
+    UPDATE folders SET missing = missing + 1 WHERE id = new.folder_id AND new.state = 1;
+END;
+
+CREATE TRIGGER tally_deleted_image AFTER DELETE ON images WHEN old.state <= 1 BEGIN
+    UPDATE folders SET listed = listed - (old.state = 0), missing = missing - (old.state = 1) WHERE id = old.folder_id;
+    UPDATE text_tallies SET listed = listed - 1 WHERE text_id = old.positive_id AND old.state = 0;
 END;
 
 -- Marks -----------------------------------------------------------------------------------------

@@ -34,7 +34,8 @@ const INVARIANTS: &[(&str, &str)] = &[
     ),
     (
         "wrong tallies of a folder",
-        "SELECT count(*) FROM folders WHERE listed != (SELECT count(*) FROM images WHERE folder_id = folders.id AND state = 0)",
+        "SELECT count(*) FROM folders WHERE listed != (SELECT count(*) FROM images WHERE folder_id = folders.id AND state = 0)
+            OR missing != (SELECT count(*) FROM images WHERE folder_id = folders.id AND state = 1)",
     ),
 ];
 

@@ -16,6 +16,8 @@ pub struct Source {
     pub online: bool,
     /// How many images it lists.
     pub images: u64,
+    /// How many more have lost their files.
+    pub missing: u64,
 }
 
 impl Source {
@@ -54,15 +56,15 @@ impl Library {
 
     /// All sources, in the order that they were added.
     pub async fn sources(&self) -> Result<Vec<Source>> {
-        let sql =
-            "SELECT id, path, raw_path, online, (SELECT coalesce(sum(listed), 0) FROM folders WHERE source_id = s.id)
-                   FROM sources s ORDER BY id";
+        let sql = "SELECT s.id, s.path, s.raw_path, online, coalesce(sum(listed), 0), coalesce(sum(missing), 0)
+                   FROM sources s LEFT JOIN folders ON source_id = s.id GROUP BY s.id ORDER BY s.id";
         self.select(sqlx::query(sql), |row| {
             Ok(Source {
                 id: SourceId(row.take()?),
                 path: paths::restore(row.take()?, row.take()?),
                 online: row.take()?,
                 images: row.take()?,
+                missing: row.take()?,
             })
         })
         .await
@@ -74,6 +76,17 @@ impl Library {
         let update = sqlx::query("UPDATE sources SET online = ?1 WHERE id = ?2 AND online != ?1");
         let changed = update.bind(online).bind(source.0).execute(&mut *transaction).await.db()?.rows_affected();
         if changed > 0 { self.publish(transaction).await } else { Ok(()) }
+    }
+
+    /// Gives a source another path, where it counts as online. The caller checks and resolves the path.
+    ///
+    /// It returns false, and changes nothing, if there is no such source or another one has that path.
+    pub async fn relocate_source(&self, source: SourceId, path: &Path) -> Result<bool> {
+        let path = StoredPath::new(path);
+        let mut transaction = self.begin(Durability::Synced).await?;
+        let update = sqlx::query("UPDATE OR IGNORE sources SET path = ?, raw_path = ?, online = 1 WHERE id = ?");
+        let done = update.bind(path.text).bind(path.raw).bind(source.0).execute(&mut *transaction).await.db()?;
+        if done.rows_affected() == 0 { Ok(false) } else { self.publish(transaction).await.map(|()| true) }
     }
 
     /// Forgets a source, its images, and the documents that only they used. Prompts and marks stay.

@@ -1,5 +1,7 @@
-use actix_web::web::{self, Data, Json, ReqData};
-use actix_web::{HttpResponse, get, post};
+use std::path::PathBuf;
+
+use actix_web::web::{self, Data, Json, Path, ReqData};
+use actix_web::{HttpResponse, delete, get, post};
 use promptarium_db_core::{self as db, SourceId};
 use promptarium_jobs::registry::JobSummary;
 use promptarium_jobs::{AfterScan, Engine, WatchState, suggested_sources, typed_path};
@@ -19,18 +21,21 @@ pub(super) struct Source {
     /// False while its drive cannot be reached. Its images stay listed.
     online: bool,
     images: u64,
+    /// How many more have lost their files. `is:missing` finds them.
+    missing: u64,
     watch: WatchState,
 }
 
 impl Source {
     fn new(source: db::Source, engine: &Engine) -> Self {
-        let db::Source { id, ref path, online, images } = source;
+        let db::Source { id, ref path, online, images, missing } = source;
         Self {
             id,
             name: source.name(),
             path: path.to_string_lossy().into_owned(),
             online,
             images,
+            missing,
             watch: engine.watch_state(id),
         }
     }
@@ -44,9 +49,20 @@ pub(super) struct FolderPath {
     path: String,
 }
 
+impl FolderPath {
+    fn resolve(&self, through_pack: bool) -> Result<PathBuf> {
+        if through_pack {
+            let message = "Folders cannot be added or relocated through ComfyUI. \
+                           Open Promptarium at its own address, or use its command line.";
+            return Err(ApiError::new(Code::OutsideAllowed, message));
+        }
+        Ok(typed_path(&self.path)?)
+    }
+}
+
 #[derive(Serialize, ToSchema)]
-struct AddedSource {
-    /// The new source, or the one that already covers the folder.
+struct ScannedSource {
+    /// The source that covers the folder.
     source: Source,
     job: JobSummary,
 }
@@ -69,21 +85,42 @@ pub(super) async fn list_sources(engine: Data<Engine>) -> Result<Json<List<Sourc
 }
 
 /// Adds a folder as a source, and scans it.
-#[utoipa::path(responses((status = ACCEPTED, description = "The source and its scan", body = AddedSource)))]
+#[utoipa::path(responses((status = ACCEPTED, description = "The source and its scan", body = ScannedSource)))]
 #[post("/api/v1/sources")]
 pub(super) async fn add_source(
     engine: Data<Engine>,
     folder: Json<FolderPath>,
     pack: Option<ReqData<ThroughPack>>,
 ) -> Result<HttpResponse> {
-    if pack.is_some() {
-        let message =
-            "Folders cannot be added through ComfyUI. Open Promptarium at its own address, or use its command line.";
-        return Err(ApiError::new(Code::OutsideAllowed, message));
-    }
-    let source = engine.add_source(&typed_path(&folder.path)?).await?;
+    let source = engine.add_source(&folder.resolve(pack.is_some())?).await?;
+    scan_for(source, &engine).await
+}
+
+/// Gives a source another folder, and scans it. Its images keep their ids, marks and previews.
+#[utoipa::path(responses((status = ACCEPTED, description = "The source and its scan", body = ScannedSource)))]
+#[post("/api/v1/sources/{id}/relocate")]
+pub(super) async fn relocate_source(
+    engine: Data<Engine>,
+    id: Path<i64>,
+    folder: Json<FolderPath>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<HttpResponse> {
+    let folder = folder.resolve(pack.is_some())?;
+    let source = engine.relocate_source(&engine.find_source(SourceId(*id)).await?, &folder).await?;
+    scan_for(source, &engine).await
+}
+
+async fn scan_for(source: db::Source, engine: &Engine) -> Result<HttpResponse> {
     let job = engine.scan(AfterScan::MakePreviews).await?;
-    Ok(HttpResponse::Accepted().json(AddedSource { source: Source::new(source, &engine), job }))
+    Ok(HttpResponse::Accepted().json(ScannedSource { source: Source::new(source, engine), job }))
+}
+
+/// Forgets a source and its images. Its files, and all prompts and marks, stay.
+#[utoipa::path(responses((status = NO_CONTENT, description = "The source is removed")))]
+#[delete("/api/v1/sources/{id}")]
+pub(super) async fn remove_source(engine: Data<Engine>, id: Path<i64>) -> Result<HttpResponse> {
+    engine.remove_source(&engine.find_source(SourceId(*id)).await?).await?;
+    Ok(HttpResponse::NoContent().finish())
 }
 
 /// Finds ComfyUI output folders in the usual places that are not sources yet.

@@ -131,15 +131,17 @@ async fn the_same_rules_apply_to_what_the_pack_forwards() {
 }
 
 #[tokio::test]
-async fn the_pack_cannot_add_a_folder_even_with_the_token_or_an_outdated_secret() {
+async fn the_pack_cannot_name_a_folder_even_with_the_token_or_an_outdated_secret() {
     let server = TestServer::with_fox().await;
     fs::create_dir(server.path("private")).unwrap();
     let bearer = format!("Bearer {}", server.token);
     for secret in [&pack_secret(&server), "outdated"] {
         let mut headers = through_pack(secret, "localhost:8188", "127.0.0.1");
         headers.push(("authorization", &bearer));
-        let response = server.post("/api/v1/sources", &json!({"path": server.path("private")}), &headers).await;
-        server.refused(response, 403, "outside-allowed").await;
+        for route in ["/api/v1/sources", "/api/v1/sources/1/relocate"] {
+            let response = server.post(route, &json!({"path": server.path("private")}), &headers).await;
+            server.refused(response, 403, "outside-allowed").await;
+        }
     }
     assert_eq!(server.json("/api/v1/sources").await["total"], 1);
 }

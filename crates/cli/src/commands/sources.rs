@@ -1,16 +1,18 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
-use promptarium_db_core::Source;
+use promptarium_db_core::{Source, SourceId};
 use promptarium_jobs::Engine;
 use serde_json::json;
 
+use super::scan::scan;
 use crate::arguments::SourceAction;
 use crate::failure::hinted;
 use crate::output::{Output, note, one_line};
 
-pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> Result<()> {
+pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> Result<ExitCode> {
     let (sources, next_step) = match action {
         SourceAction::List => {
             let sources = engine.library().sources().await?;
@@ -20,17 +22,31 @@ pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> 
         SourceAction::Add { folders } => {
             (add(engine, &folders).await?, Some("`promptarium scan` reads their files, as does a running server."))
         }
-        SourceAction::Remove { id, yes } => return remove(engine, id, yes).await,
+        SourceAction::Relocate { id, folder } => {
+            let source = engine.find_source(SourceId(id)).await?;
+            print(&[engine.relocate_source(&source, &folder).await?], output)?;
+            return scan(engine, &[], true, output).await;
+        }
+        SourceAction::Remove { id, yes } => return remove(engine, id, yes).await.map(|()| ExitCode::SUCCESS),
     };
-    for source @ Source { id, path, online, images } in &sources {
-        let record = json!({"id": id, "name": source.name(), "path": path.to_string_lossy(), "online": online, "images": images});
+    print(&sources, output)?;
+    next_step.filter(|_| !output.json).into_iter().for_each(note);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(sources: &[Source], output: &mut Output) -> Result<()> {
+    for source @ Source { id, path, online, images, missing } in sources {
+        let record = json!({
+            "id": id, "name": source.name(), "path": path.to_string_lossy(),
+            "online": online, "images": images, "missing": missing,
+        });
         let state = if *online { "online" } else { "offline" };
         let noun = if *images == 1 { "image" } else { "images" };
         let path = one_line(&path.to_string_lossy());
-        output.record(&record, || format!("{id:>3}  {state:<7}  {images:>7} {noun:<6}  {path}"))?;
+        let missing = if *missing > 0 { format!("  ({missing} missing)") } else { String::new() };
+        output.record(&record, || format!("{id:>3}  {state:<7}  {images:>7} {noun:<6}  {path}{missing}"))?;
     }
     output.flush()?;
-    next_step.filter(|_| !output.json).into_iter().for_each(note);
     Ok(())
 }
 
@@ -43,11 +59,9 @@ pub async fn add(engine: &Engine, folders: &[PathBuf]) -> Result<Vec<Source>> {
 }
 
 async fn remove(engine: &Engine, id: i64, yes: bool) -> Result<()> {
-    let source = engine.library().sources().await?.into_iter().find(|source| source.id.0 == id);
-    let source =
-        source.ok_or_else(|| hinted(format!("there is no source {id}"), "`promptarium sources` lists them"))?;
+    let source = engine.find_source(SourceId(id)).await?;
     note(&format!(
-        "This forgets `{}` and the records and stored workflows of its images ({} listed). Its files and all prompts stay.",
+        "This forgets `{}` and the records and stored workflows of its images ({} listed). Its files, and all prompts and marks, stay.",
         one_line(&source.path.to_string_lossy()),
         source.images
     ));

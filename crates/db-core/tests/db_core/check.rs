@@ -20,10 +20,11 @@ async fn each_kind_of_planted_damage_is_named() {
         ("DELETE FROM documents", "setup or document that is gone: 1"),
         ("UPDATE images SET name = 'a'", "paths with more than one record: 1"),
         ("INSERT INTO documents SELECT 9, sha256, length, NULL, NULL, body FROM documents", "documents stored twice"),
-        ("INSERT INTO contents SELECT 9, sha256, size, 0, NULL FROM contents", "contents stored twice"),
+        ("INSERT INTO contents SELECT 9, sha256, size, 0, NULL, NULL FROM contents", "contents stored twice"),
         ("DELETE FROM text_words WHERE rowid = 1", "texts that search cannot find: 1"),
         ("DELETE FROM text_tallies", "wrong tallies of a text: 2"),
         ("UPDATE folders SET listed = 7", "wrong tallies of a folder: 1"),
+        ("UPDATE folders SET missing = 7", "wrong tallies of a folder: 1"),
         ("UPDATE documents SET sha256 = x'00'", "damaged documents: 1"),
     ];
     for (damage, expected) in cases {

@@ -11,7 +11,7 @@ async fn a_source_is_added_once_and_lists_its_images_even_when_offline() {
 
     library.set_online(library.source, false).await.unwrap();
 
-    let expected = Source { id: library.source, path: "output".into(), online: false, images: 3 };
+    let expected = Source { id: library.source, path: "output".into(), online: false, images: 3, missing: 0 };
     assert_eq!(library.sources().await.unwrap(), [expected]);
     let folders = library.folders().await.unwrap();
     let tallies: Vec<_> = folders.iter().map(|folder| (folder.display_path.as_str(), folder.images)).collect();
@@ -38,7 +38,7 @@ async fn removing_a_source_keeps_prompts_and_marks_and_reuses_no_id() {
     let hashed = |id| [HashedImage { id, stamp: readings[1].stamp, content: content("owl") }];
     let old = library.known_file(removed, Path::new("b")).await.unwrap().unwrap().id;
     library.record_contents(&hashed(old)).await.unwrap();
-    library.plant("INSERT INTO marks (content_id, rating) VALUES (1, 4)").await;
+    library.mark(&[old], &rated(4)).await.unwrap();
 
     library.remove_source(removed).await.unwrap();
 
@@ -71,4 +71,40 @@ async fn a_scope_is_a_folder_of_one_source_and_all_below_it() {
         assert_eq!(library.paths(&within(library.source, "x/y/")).await, ["x/y/c"]);
         assert_eq!(library.paths(&within(other, "")).await, ["x/g"]);
     }
+}
+
+#[tokio::test]
+async fn a_relocated_source_is_online_and_keeps_its_images_and_marks() {
+    let library = TestLibrary::with(&[file("x/a", "fox")]).await;
+    library.hash("x/a", "fox").await;
+    library.plant("INSERT INTO marks (content_id, rating) VALUES (1, 4)").await;
+    library.set_online(library.source, false).await.unwrap();
+    library.add_source(Path::new("taken")).await.unwrap();
+    let (id, revision) = (library.id("x/a").await, library.revision().await.unwrap());
+
+    assert!(!library.relocate_source(library.source, Path::new("taken")).await.unwrap());
+    assert!(!library.relocate_source(SourceId(99), Path::new("moved")).await.unwrap());
+    assert_eq!(library.revision().await.unwrap(), revision);
+    assert!(library.relocate_source(library.source, Path::new("moved")).await.unwrap());
+
+    let expected = Source { id: library.source, path: "moved".into(), online: true, images: 1, missing: 0 };
+    assert_eq!(library.sources().await.unwrap()[0], expected);
+    assert_eq!((library.id("x/a").await, &*library.find("rating:4").await), (id, "x/a"));
+    assert_ne!(library.revision().await.unwrap(), revision);
+}
+
+#[tokio::test]
+async fn a_source_counts_its_missing_files_until_they_return_or_are_replaced() {
+    let readings = ["a", "x/b", "x/c"].map(|path| file(path, "fox"));
+    let library = TestLibrary::with(&readings).await;
+    let ids = [library.id("a").await, library.id("x/b").await, library.id("x/c").await];
+    let tallies = async || library.sources().await.unwrap().pop().map(|source| (source.images, source.missing));
+
+    library.set_missing(&ids, true).await.unwrap();
+    assert_eq!(tallies().await, Some((0, 3)));
+
+    library.set_missing(&ids[..1], false).await.unwrap();
+    library.put(&[rewritten(&readings[1], "owl")]).await;
+    assert_eq!(tallies().await, Some((2, 1)));
+    library.assert_sound().await;
 }

@@ -8,6 +8,7 @@
 
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import FileX from '@lucide/svelte/icons/file-x';
   import Folder from '@lucide/svelte/icons/folder';
   import HardDrive from '@lucide/svelte/icons/hard-drive';
   import Unplug from '@lucide/svelte/icons/unplug';
@@ -18,10 +19,12 @@
   import { frame } from '../shell/frame.svelte';
   import { formatNumber } from '../ui/format';
   import { runKey } from '../ui/keys';
-  import { folderKey, folderRows, type FolderNode } from './folder-tree';
+  import { folderKey, folderRows, missingKey, type FolderNode } from './folder-tree';
+  import SourceMenu from './SourceMenu.svelte';
 
   const { roots, filter }: { roots: FolderNode[]; filter: string } = $props();
 
+  const MISSING = 'is:missing';
   const touch = new MediaQuery('pointer: coarse');
   const rowHeight = $derived(touch.current ? 38 : 28);
   let tree: HTMLElement;
@@ -30,9 +33,11 @@
   let activeKey = $state<string>();
 
   const view = $derived(navigation.view);
-  const selected = $derived(
-    view.source === undefined ? undefined : folderKey(view.source, view.folder),
-  );
+  const showsMissing = $derived(view.q === MISSING && view.source !== undefined && !view.folder);
+  const selected = $derived.by(() => {
+    if (view.source === undefined) return undefined;
+    return showsMissing ? missingKey(view.source) : folderKey(view.source, view.folder);
+  });
   const isOpen = ({ key, depth }: FolderNode) =>
     toggled.get(key) ?? (depth === 0 || Boolean(selected?.startsWith(`${key}/`)));
 
@@ -58,13 +63,14 @@
 
   function choose(node: FolderNode) {
     frame.drawerOpen = false;
-    navigation.filter({ source: node.source.id, folder: node.path });
+    const q = node.missing ? MISSING : showsMissing ? '' : view.q;
+    navigation.filter({ source: node.source.id, folder: node.path, q });
   }
 
   function onclick(event: MouseEvent) {
     const target = event.target as Element;
     const row = rows[Number(target.closest<HTMLElement>('[data-index]')?.dataset.index)];
-    if (!row) return;
+    if (!row || target.closest('.source-menu')) return;
     activeKey = row.node.key;
     if (target.closest('.twist.used')) toggled.set(row.node.key, !row.open);
     else choose(row.node);
@@ -72,7 +78,7 @@
 
   function onkeydown(event: KeyboardEvent) {
     const row = rows[active];
-    if (!row) return;
+    if (!row || event.target !== tree) return;
     const { node, open } = row;
     runKey(event, {
       ArrowUp: () => activate(active - 1),
@@ -104,7 +110,9 @@
     {#each shown as { node, open, position, siblings }, offset (node.key)}
       {const index = $derived(first + offset)}
       {const offline = $derived(!node.source.online)}
-      {const Icon = $derived(node.parent ? Folder : offline ? Unplug : HardDrive)}
+      {const Icon = $derived(
+        node.missing ? FileX : node.parent ? Folder : offline ? Unplug : HardDrive,
+      )}
       <div
         id="folder-{index}"
         data-index={index}
@@ -114,8 +122,10 @@
         aria-setsize={siblings}
         aria-expanded={node.children.length > 0 ? open : undefined}
         aria-selected={node.key === selected}
-        title={node.path || node.source.path}
-        class={{ active: index === active, muted: offline }}
+        title={node.missing
+          ? 'Moved or deleted since they were listed'
+          : node.path || node.source.path}
+        class={{ active: index === active, muted: offline || node.missing }}
         style:height="{rowHeight}px"
         style:padding-left="{Math.min(node.depth, 7) * 12}px"
       >
@@ -124,6 +134,7 @@
         <span class="truncate">{node.name}</span>
         {#if offline && !node.parent}<span class="offline">Offline</span>{/if}
         <span class="count">{formatNumber(node.images)}</span>
+        {#if !node.parent}<SourceMenu source={node.source} />{/if}
       </div>
     {/each}
   </div>

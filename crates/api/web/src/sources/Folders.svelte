@@ -6,6 +6,9 @@
   import IconButton from '../ui/IconButton.svelte';
   import type { FolderNode } from './folder-tree';
   import FolderTree from './FolderTree.svelte';
+  import OfflineSources from './OfflineSources.svelte';
+  import RelocateDialog from './RelocateDialog.svelte';
+  import RemoveDialog from './RemoveDialog.svelte';
   import { sources } from './sources.svelte';
 
   const FILTER_FROM = 15;
@@ -28,6 +31,7 @@
     />
     <IconButton icon={FolderPlus} label="Add a folder" onclick={() => (sources.adding = true)} />
   </header>
+  <OfflineSources />
   {#if many || filter}
     <input
       class="field"
@@ -43,6 +47,11 @@
     <FolderTree roots={sources.tree} {filter} />
   {/if}
 </section>
+
+{#if sources.changing}
+  {const Dialog = $derived(sources.changing.action === 'remove' ? RemoveDialog : RelocateDialog)}
+  <Dialog source={sources.changing.source} onclose={() => (sources.changing = undefined)} />
+{/if}
 
 <style>
   section {

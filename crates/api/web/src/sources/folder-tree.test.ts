@@ -8,6 +8,7 @@ const source = (id: number, name: string): Source => ({
   path: `/${name}`,
   online: true,
   images: 0,
+  missing: 0,
   watch: 'watching',
 });
 
@@ -33,6 +34,12 @@ test('the tree adds ancestors, sums their counts and sorts numbers by value', ()
     '-day 10 4',
     'empty 0',
   ]);
+});
+
+test('missing files are the first row of their source, and no part of its count', () => {
+  const folders = [{ source_id: 1, path: 'a', images: 2 }];
+  const rows = folderRows(buildTree([{ ...source(1, 'output'), missing: 3 }], folders), () => true);
+  expect(outline(rows)).toEqual(['output 2', '-Missing files 3', '-a 2']);
 });
 
 test('a closed folder hides what is beneath it', () => {

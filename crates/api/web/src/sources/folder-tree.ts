@@ -10,6 +10,8 @@ export interface FolderNode {
   depth: number;
   /** Including those in subfolders. */
   images: number;
+  /** Not a folder, but the row that stands for the source's missing files. */
+  missing?: true;
   parent?: FolderNode;
   children: FolderNode[];
 }
@@ -25,6 +27,7 @@ export interface FolderRow {
 const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
 
 export const folderKey = (source: number, path: string) => `${source}/${path}`;
+export const missingKey = (source: number) => `${source} missing`;
 
 /** One tree for each source. The server lists only folders that hold images; this adds the rest. */
 export function buildTree(sources: Source[], folders: Folder[]): FolderNode[] {
@@ -48,7 +51,14 @@ export function buildTree(sources: Source[], folders: Folder[]): FolderNode[] {
     for (let node = source && nodeAt(source, path); node; node = node.parent) node.images += images;
   }
   for (const { children } of nodes.values()) children.sort((a, b) => naturally(a.name, b.name));
+  for (const root of roots) if (root.source.missing > 0) root.children.unshift(missingNode(root));
   return roots;
+}
+
+function missingNode(parent: FolderNode): FolderNode {
+  const { source } = parent;
+  const [key, name, images] = [missingKey(source.id), 'Missing files', source.missing];
+  return { key, name, source, path: '', depth: 1, images, missing: true, parent, children: [] };
 }
 
 /** The rows to show, from the top. A filter keeps the folders whose name has it, and their ancestors. */

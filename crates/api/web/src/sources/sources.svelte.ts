@@ -11,6 +11,8 @@ const RELOAD_REST_MS = 1000;
 class Sources {
   /** Whether the dialog for adding one is open. */
   adding = $state(false);
+  /** The dialog that is open for one of them. */
+  changing = $state.raw<{ action: 'relocate' | 'remove'; source: Source }>();
 
   readonly #state = new Resource<{ sources: Source[]; folders: Folder[] }>();
 
@@ -28,6 +30,18 @@ class Sources {
     jobs.announce(job);
     await this.#load();
     this.adding = false;
+  }
+
+  async relocate({ id }: Source, path: string) {
+    const request = { params: { path: { id } }, body: { path } };
+    const { job } = await body(api.POST('/api/v1/sources/{id}/relocate', request));
+    jobs.announce(job);
+    await this.#load();
+  }
+
+  async remove({ id }: Source) {
+    await body(api.DELETE('/api/v1/sources/{id}', { params: { path: { id } } }));
+    await this.#load();
   }
 
   #load() {

@@ -65,6 +65,8 @@ impl Engine {
             applied.add(outcome);
         }
 
+        self.hash_copies_of_marked(&progress).await?;
+
         if after == AfterScan::MakePreviews
             && !job.is_cancelled()
             && !self.images_to_preview(PreviewScope::New).await?.is_empty()
@@ -93,8 +95,7 @@ fn last_line(applied: &Applied, offline: &[String], cancelled: bool) -> String {
     ] {
         sentences.extend((count > 0).then(|| format!("{} {what}.", counted(count, "file"))));
     }
-    let reconnect =
-        |name| format!("The source {name} is offline: reconnect its drive. Its images stay in the library.");
-    sentences.extend(offline.iter().map(reconnect));
+    let remedy = "reconnect its drive, or relocate it if it has moved. Its images stay in the library";
+    sentences.extend(offline.iter().map(|name| format!("The source {name} is offline: {remedy}.")));
     sentences.join(" ")
 }

@@ -4,6 +4,7 @@ mod hints;
 mod source;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -18,7 +19,7 @@ use super::{AfterScan, Engine, Result};
 use crate::lock;
 use crate::registry::JobSummary;
 
-/// How soon a source that another process added or removed is noticed.
+/// How soon a source that another process added, relocated or removed is noticed.
 const SOURCE_LIST_POLL: Duration = Duration::from_secs(1);
 
 /// How a source's changes are noticed.
@@ -45,6 +46,7 @@ pub(super) struct Watches {
 }
 
 struct Watch {
+    root: PathBuf,
     has_events: Arc<AtomicBool>,
     _stop: DropGuard,
 }
@@ -93,7 +95,7 @@ impl Engine {
         Ok(())
     }
 
-    /// If watching is on, makes the watches match the library's sources, and says whether any is new.
+    /// If watching is on, makes the watches match the library's sources, and says whether any is new or relocated.
     pub(super) async fn follow_sources(&self) -> Result<bool> {
         if !self.watches.is_on.load(Ordering::Relaxed) {
             return Ok(false);
@@ -102,13 +104,13 @@ impl Engine {
         let mut sources = self.library.sources().await?;
         {
             let mut watched = lock(&self.watches.by_source);
-            watched.retain(|id, _| sources.iter().any(|source| source.id == *id));
+            watched.retain(|id, watch| sources.iter().any(|source| source.id == *id && source.path == watch.root));
             sources.retain(|source| !watched.contains_key(&source.id));
         }
         for source in &sources {
             let stop = self.closing.child_token();
             let watch = SourceWatch::start(self.clone(), source, stop.clone()).await;
-            let handle = Watch { has_events: watch.has_events(), _stop: stop.drop_guard() };
+            let handle = Watch { root: source.path.clone(), has_events: watch.has_events(), _stop: stop.drop_guard() };
             lock(&self.watches.by_source).insert(source.id, handle);
             self.tasks.spawn(watch.into_task());
         }

@@ -24,6 +24,7 @@ const PAUSE: Duration = Duration::from_millis(50);
 pub(super) struct SourceWatch {
     engine: Engine,
     source: SourceId,
+    root: PathBuf,
     stop: CancellationToken,
     hints: Arc<Hints>,
     listener: Option<RecommendedWatcher>,
@@ -42,6 +43,7 @@ impl SourceWatch {
         let mut watch = Self {
             engine,
             source: source.id,
+            root: source.path.clone(),
             stop,
             hints: Arc::default(),
             listener: None,
@@ -98,8 +100,7 @@ impl SourceWatch {
         if paths.is_empty() && !walk_is_due {
             return Ok(());
         }
-        let sources = self.engine.library.sources().await?;
-        let Some(source) = sources.iter().find(|source| source.id == self.source) else { return Ok(()) };
+        let Some(source) = &self.current_source().await? else { return Ok(()) };
 
         // Events were lost, the root was replaced, or the drive was away.
         if paths.contains(&PathBuf::new()) || !source.online {
@@ -110,7 +111,14 @@ impl SourceWatch {
         if !survey.is_online {
             self.set_deaf(true);
         }
-        self.record(source, survey).await
+        // What was found in the old folder says nothing of a source that was relocated meanwhile.
+        if self.current_source().await?.is_some() { self.record(source, survey).await } else { Ok(()) }
+    }
+
+    /// The source, unless it has been removed or relocated, in which case this watch is about to be stopped.
+    async fn current_source(&self) -> Result<Option<Source>> {
+        let sources = self.engine.library.sources().await?;
+        Ok(sources.into_iter().find(|source| source.id == self.source && source.path == self.root))
     }
 
     /// Whether it is time for a walk. A scan that is under way stands for it.

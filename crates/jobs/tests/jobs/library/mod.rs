@@ -3,9 +3,13 @@
 mod changes;
 mod clips;
 mod jobs;
+mod keeping;
+mod keeping_properties;
+mod marks;
 mod previews;
 mod properties;
 mod records;
+mod relocating;
 mod review;
 mod scanning;
 mod skipping;
