@@ -10,6 +10,7 @@ mod fixture;
 mod images;
 mod inspection;
 mod jobs;
+mod marks;
 mod originals;
 #[path = "../../../../tests/support/pictures.rs"]
 mod pictures;

@@ -5,6 +5,7 @@ mod fixture;
 mod inspect;
 mod killing;
 mod location;
+mod marks;
 #[path = "../../../../tests/support/pictures.rs"]
 mod pictures;
 mod scan;

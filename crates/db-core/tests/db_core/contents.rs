@@ -6,7 +6,7 @@ use crate::fixture::*;
 async fn identical_copies_share_a_content_and_its_marks_but_a_reused_name_does_not() {
     let library = TestLibrary::with(&[file("a", "fox"), file("copy", "fox"), file("b", "owl")]).await;
     library.hash("a", "fox").await;
-    library.plant("INSERT INTO marks (content_id, rating, favorite) VALUES (1, 5, 1)").await;
+    library.mark(&[library.id("a").await], &MarksChange { favorite: Some(true), ..rated(5) }).await.unwrap();
 
     library.hash("copy", "fox").await;
     library.hash("b", "owl").await;

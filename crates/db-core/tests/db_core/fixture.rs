@@ -125,6 +125,7 @@ pub fn file(path: impl AsRef<Path>, positive: &str) -> FileReading {
         stamp: Stamp { size: 100, modified: 1 },
         replaces: None,
         sha256: None,
+        pixel_digest: None,
         unfinished: false,
         reader_version: 1,
         facts: Facts { positive: known(positive), ..Facts::default() },
@@ -144,7 +145,16 @@ pub fn known(text: &str) -> PromptText {
 }
 
 pub fn content(bytes: &str) -> Content {
-    Content { sha256: Sha256::of(bytes.as_bytes()), preview: PreviewState::Made, perceptual_hash: Some(u64::MAX) }
+    Content {
+        sha256: Sha256::of(bytes.as_bytes()),
+        preview: PreviewState::Made,
+        perceptual_hash: Some(u64::MAX),
+        pixel_digest: None,
+    }
+}
+
+pub fn rated(rating: u8) -> MarksChange {
+    MarksChange { rating: Some(Some(rating)), ..MarksChange::default() }
 }
 
 pub trait With: Sized {

@@ -185,13 +185,15 @@ async fn marks_are_searched_and_their_names_match_whole() {
     let library = library().await;
     library.hash(FOX, "fox").await;
     library.hash(OWL, "owl").await;
-    let marks = "INSERT INTO categories VALUES (1, 'Wild Life', 'wild life');
-        INSERT INTO marks VALUES (1, 5, 1, 'Print this large', 1, 0), (2, 3, 0, NULL, NULL, 0);
-        INSERT INTO tags VALUES (1, 'Été', 'été'), (2, 'red fox', 'red fox');
-        INSERT INTO content_tags VALUES (1, 1, 1, NULL, NULL), (1, 2, 0, NULL, NULL);
+    let (note, add_tags) = (Some(Some("Print this large".into())), vec!["red fox".into(), "Été".into()]);
+    let best = MarksChange { favorite: Some(true), note, add_tags, ..rated(5) };
+    library.mark(&[library.id(FOX).await], &best).await.unwrap();
+    library.mark(&[library.id(OWL).await], &rated(3)).await.unwrap();
+    let groups = "INSERT INTO categories VALUES (1, 'Wild Life', 'wild life');
+        UPDATE marks SET category_id = 1 WHERE favorite;
         INSERT INTO collections VALUES (1, 'Best', 'best');
         INSERT INTO collection_members VALUES (1, 2, 0);";
-    library.plant(marks).await;
+    library.plant(groups).await;
 
     let cases = [
         ("tag:ÉTÉ", FOX),
