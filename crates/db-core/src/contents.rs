@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use sqlx::SqliteConnection;
+
 use crate::error::DatabaseResult;
 use crate::images::full_path;
 use crate::library::Durability;
@@ -46,6 +48,8 @@ pub struct Content {
     pub preview: PreviewState,
     /// A hash of how the picture looks.
     pub perceptual_hash: Option<u64>,
+    /// A digest of a still picture's pixels. Marks carry over only to a rewrite that has the same.
+    pub pixel_digest: Option<u64>,
 }
 
 /// How far a content's preview has got.
@@ -76,7 +80,7 @@ pub struct HashedImage {
 pub(crate) const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
 const SELECT_FILES: &str = "SELECT i.id, i.state, f.source_id, f.path, i.name, s.path, s.raw_path, f.path, f.raw_path,
         i.name, i.raw_name, i.size, i.modified, i.kind, i.format, i.width, i.duration_ms,
-        c.sha256, c.preview, c.perceptual_hash";
+        c.sha256, c.preview, c.perceptual_hash, c.pixel_digest";
 const FROM_FILES: &str = "FROM images i LEFT JOIN contents c ON c.id = i.content_id
     CROSS JOIN folders f ON f.id = i.folder_id CROSS JOIN sources s ON s.id = f.source_id";
 
@@ -115,31 +119,13 @@ impl Library {
         if hashed.is_empty() {
             return Ok(());
         }
-        let mut contents = hashed.to_vec();
-        contents.sort_unstable_by_key(|image| (image.content.sha256.0, image.content.perceptual_hash.is_none()));
-        contents.dedup_by_key(|image| image.content.sha256);
-
-        let head = "INSERT INTO contents (id, sha256, size, preview, perceptual_hash) SELECT c.id, column1, column2, column3, column4 FROM (";
-        let tail = format!(
-            ") LEFT JOIN contents c ON {SAME_HASH} WHERE true ON CONFLICT (id) DO UPDATE
-               SET preview = iif(excluded.preview = 0, preview, excluded.preview),
-                   perceptual_hash = coalesce(perceptual_hash, excluded.perceptual_hash)"
-        );
+        let mut contents: Vec<_> = hashed.iter().map(|image| (image.content, image.stamp.size)).collect();
+        contents.sort_unstable_by_key(|(content, _)| {
+            (content.sha256.0, content.perceptual_hash.is_none(), content.pixel_digest.is_none())
+        });
+        contents.dedup_by_key(|(content, _)| content.sha256);
         let mut transaction = self.begin(Durability::Derived).await?;
-        with_values(
-            &mut transaction,
-            [head, "(?,?,?,?)", &tail],
-            &contents,
-            |statement, HashedImage { stamp, content, .. }| {
-                let looks = content.perceptual_hash.map(u64::cast_signed);
-                statement
-                    .bind(&content.sha256.0[..])
-                    .bind(stamp.size.cast_signed())
-                    .bind(content.preview as i64)
-                    .bind(looks)
-            },
-        )
-        .await?;
+        store_contents(&mut transaction, &contents).await?;
 
         let head = format!("UPDATE images SET content_id = (SELECT c.id FROM contents c WHERE {SAME_HASH}) FROM (");
         let tail = ") WHERE images.id = column2 AND images.size = column3 AND images.modified = column4";
@@ -158,11 +144,43 @@ impl Library {
         transaction.commit().await.db()
     }
 
+    /// The listed images of online sources that are not hashed and have the size of marked content.
+    pub async fn possible_copies_of_marked(&self) -> Result<Vec<ImageId>> {
+        // The first table is empty when nothing is marked, and then no image is visited.
+        let sql = "SELECT i.id FROM (SELECT 1 FROM marks LIMIT 1) CROSS JOIN images i
+            CROSS JOIN folders f ON f.id = i.folder_id CROSS JOIN sources s ON s.id = f.source_id
+            WHERE i.content_id IS NULL AND i.state = 0 AND s.online
+              AND +i.size IN (SELECT c.size FROM marks CROSS JOIN contents c ON c.id = marks.content_id)";
+        self.select(sqlx::query(sql), |row| Ok(ImageId(row.take()?))).await
+    }
+
     /// The sizes of all marked content. A new file of such a size may be a marked one that was moved.
     pub async fn marked_sizes(&self) -> Result<HashSet<u64>> {
         let sql = "SELECT json_group_array(size) FROM marks CROSS JOIN contents ON id = content_id";
         Ok(self.select(sqlx::query(sql), crate::images::json).await?.pop().unwrap_or_default())
     }
+}
+
+/// Adds distinct contents, each with its size, or fills in what their records lack.
+pub(crate) async fn store_contents(connection: &mut SqliteConnection, contents: &[(Content, u64)]) -> Result<()> {
+    let head = "INSERT INTO contents (id, sha256, size, preview, perceptual_hash, pixel_digest)
+        SELECT c.id, column1, column2, column3, column4, column5 FROM (";
+    let tail = format!(
+        ") LEFT JOIN contents c ON {SAME_HASH} WHERE true ON CONFLICT (id) DO UPDATE
+           SET preview = iif(excluded.preview = 0, preview, excluded.preview),
+               perceptual_hash = coalesce(perceptual_hash, excluded.perceptual_hash),
+               pixel_digest = coalesce(excluded.pixel_digest, pixel_digest)"
+    );
+    with_values(connection, [head, "(?,?,?,?,?)", &tail], contents, |statement, (content, size)| {
+        statement
+            .bind(&content.sha256.0[..])
+            .bind(size.cast_signed())
+            .bind(content.preview as i64)
+            .bind(content.perceptual_hash.map(u64::cast_signed))
+            .bind(content.pixel_digest.map(u64::cast_signed))
+    })
+    .await
+    .map(drop)
 }
 
 fn image_file(row: &mut Columns<'_>) -> Result<ImageFile> {
@@ -190,5 +208,6 @@ fn content(row: &mut Columns<'_>) -> Result<Option<Content>> {
         _ => PreviewState::Pending,
     };
     let perceptual_hash = row.take::<Option<i64>>()?.map(i64::cast_unsigned);
-    Ok(Some(Content { sha256: Sha256::from_column(sha256)?, preview, perceptual_hash }))
+    let pixel_digest = row.take::<Option<i64>>()?.map(i64::cast_unsigned);
+    Ok(Some(Content { sha256: Sha256::from_column(sha256)?, preview, perceptual_hash, pixel_digest }))
 }

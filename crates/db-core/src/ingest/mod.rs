@@ -1,6 +1,7 @@
 //! Bringing records in line with the files.
 
 pub(crate) mod columns;
+mod rewrites;
 mod rows;
 mod setups;
 mod texts;
@@ -30,6 +31,8 @@ pub struct FileReading {
     pub replaces: Option<Stamp>,
     /// Its hash, if the reader took it to know a touched or moved file. It ties the image to known content.
     pub sha256: Option<Sha256>,
+    /// The digest of its pixels, if the reader took it because of [`Library::marks_to_carry`].
+    pub pixel_digest: Option<u64>,
     /// It looked half written, so that other bytes at this path would complete it and not replace it.
     pub unfinished: bool,
     /// The reader's version. A higher one rewrites the facts of an unchanged file.

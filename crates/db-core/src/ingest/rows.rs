@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use sqlx::SqliteConnection;
 
-use super::FileReading;
 use super::columns::{self, NAMES};
+use super::{FileReading, rewrites};
 use crate::contents::SAME_HASH;
 use crate::error::DatabaseResult;
 use crate::paths::StoredPath;
@@ -66,8 +66,12 @@ pub(super) async fn write(connection: &mut SqliteConnection, changes: &[Change<'
     })
     .await?;
 
+    let heirs = rewrites::carry_marks(connection, changes).await?;
     rewritten.extend(tie_to_known_contents(connection, changes).await?);
     overrule::apply_after_reading(connection, rewritten).await?;
+    if !heirs.is_empty() {
+        overrule::apply_to_contents(connection, heirs).await?;
+    }
     if !former_documents.is_empty() {
         let kept: HashSet<i64> = packed.iter().map(|document| document_ids[&document.sha256()]).collect();
         if former_documents.iter().any(|id| !kept.contains(id)) {

@@ -25,7 +25,7 @@ pub(crate) async fn apply_after_hashing(connection: &mut SqliteConnection, image
     apply(connection, "id", images).await
 }
 
-pub(super) async fn apply_to_contents(connection: &mut SqliteConnection, contents: Vec<i64>) -> Result<()> {
+pub(crate) async fn apply_to_contents(connection: &mut SqliteConnection, contents: Vec<i64>) -> Result<()> {
     apply(connection, "content_id", contents).await.map(drop)
 }
 

@@ -42,6 +42,8 @@ pub enum Outcome {
     Made {
         /// See [`Rendered::perceptual_hash`](super::Rendered::perceptual_hash).
         perceptual_hash: u64,
+        /// See [`Rendered::pixel_digest`](super::Rendered::pixel_digest).
+        pixel_digest: u64,
     },
     /// The preview was there already.
     Existing,
@@ -171,7 +173,9 @@ impl Cache {
             .unwrap_or_else(|_| Err(Undecodable("the decoder crashed on this picture".into())));
         match rendered {
             Ok(rendered) => match self.store.write(hash, &rendered.webp) {
-                Ok(()) => Outcome::Made { perceptual_hash: rendered.perceptual_hash },
+                Ok(()) => {
+                    Outcome::Made { perceptual_hash: rendered.perceptual_hash, pixel_digest: rendered.pixel_digest }
+                }
                 Err(error) => Outcome::NotWritten(error),
             },
             Err(cause) => Outcome::Undecodable(cause),
@@ -201,7 +205,7 @@ impl Attempts {
 impl Clone for Outcome {
     fn clone(&self) -> Self {
         match self {
-            &Self::Made { perceptual_hash } => Self::Made { perceptual_hash },
+            &Self::Made { perceptual_hash, pixel_digest } => Self::Made { perceptual_hash, pixel_digest },
             Self::Existing => Self::Existing,
             Self::Undecodable(cause) => Self::Undecodable(cause.clone()),
             Self::NotAPicture => Self::NotAPicture,

@@ -1,4 +1,4 @@
-use super::{decode, libwebp, perceptual_hash};
+use super::{decode, identity, libwebp, perceptual_hash};
 
 /// Turns the bytes of a picture into its preview.
 pub trait Renderer: Send + Sync {
@@ -21,6 +21,12 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    fn usable_edge(&self) -> u32 {
+        self.edge.clamp(1, libwebp::MAX_EDGE)
+    }
+}
+
 /// A finished preview.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rendered {
@@ -28,6 +34,8 @@ pub struct Rendered {
     pub webp: Vec<u8>,
     /// Pictures that look alike differ in few bits of this, whatever their size and format.
     pub perceptual_hash: u64,
+    /// A digest of the first frame's decoded pixels, which no change of metadata alters.
+    pub pixel_digest: u64,
 }
 
 /// Why a content can have no preview. The cause names no path.
@@ -41,14 +49,21 @@ pub struct PictureRenderer;
 
 impl Renderer for PictureRenderer {
     fn render(&self, bytes: &[u8], settings: &Settings) -> Result<Rendered, Undecodable> {
-        let picture = decode::reduced(bytes, settings.edge.clamp(1, libwebp::MAX_EDGE))?;
+        let frame = decode::first_frame(bytes, settings.usable_edge())?;
+        let pixel_digest = identity::pixel_digest(&frame.picture);
+        let picture = frame.reduced(settings.usable_edge());
         Ok(Rendered {
             webp: libwebp::encode(&picture, settings.quality)?,
             perceptual_hash: perceptual_hash::of(&picture),
+            pixel_digest,
         })
     }
 }
 
 pub(super) fn perceptual_hash_of(preview: &[u8]) -> Result<u64, Undecodable> {
-    Ok(perceptual_hash::of(&decode::reduced(preview, libwebp::MAX_EDGE)?))
+    Ok(perceptual_hash::of(&decode::first_frame(preview, libwebp::MAX_EDGE)?.reduced(libwebp::MAX_EDGE)))
+}
+
+pub(super) fn pixel_digest_of(bytes: &[u8], settings: &Settings) -> Result<u64, Undecodable> {
+    Ok(identity::pixel_digest(&decode::first_frame(bytes, settings.usable_edge())?.picture))
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use promptarium_db_core::{HashedImage, ImageFile, ImageId};
 use promptarium_media::preview::{Outcome, Undecodable};
 
+pub(super) use self::read::clip_format;
 use self::read::{Urgency, is_settled, read_in_full};
 pub use self::view::Preview;
 use super::scan::{Progress, counted};

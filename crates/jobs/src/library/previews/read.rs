@@ -4,6 +4,7 @@ use promptarium_db_core::{Content, HashedImage, ImageFile, PreviewState, Sha256}
 use promptarium_media::Format;
 use promptarium_media::preview::{Cache, Clip, ContentHash, Ensured, Outcome};
 
+use crate::library::keeping::is_still;
 use crate::library::{Error, Result, originals};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +23,7 @@ pub(super) fn is_settled(cache: &Cache, content: Content) -> bool {
 }
 
 /// The image's format, if only a frame extractor can decode that.
-pub(super) fn clip_format(image: &ImageFile) -> Option<Format> {
+pub(crate) fn clip_format(image: &ImageFile) -> Option<Format> {
     image.format.as_deref().and_then(Format::from_name).filter(|format| Clip::is_needed_for(*format))
 }
 
@@ -47,13 +48,19 @@ pub(super) fn read_in_full(cache: &Cache, image: &ImageFile, urgency: Urgency) -
     originals::confirm_unchanged(&file, image)?;
 
     let (preview, perceptual_hash) = match outcome {
-        Outcome::Made { perceptual_hash } => (PreviewState::Made, Some(perceptual_hash)),
+        Outcome::Made { perceptual_hash, .. } => (PreviewState::Made, Some(perceptual_hash)),
         // The process that made it may have died before it could record anything.
         Outcome::Existing => (PreviewState::Made, cache.perceptual_hash(&hash).ok()),
         Outcome::Undecodable(_) => (PreviewState::Undecodable, None),
         Outcome::NotAPicture | Outcome::Interrupted(_) => (PreviewState::NotAPicture, None),
         Outcome::NotWritten(_) => (PreviewState::Pending, None),
     };
-    let content = Content { sha256: Sha256(hash.0), preview, perceptual_hash };
+    let pixel_digest = match outcome {
+        Outcome::Made { pixel_digest, .. } if is_still(image.kind, image.duration_ms) && clip_format.is_none() => {
+            Some(pixel_digest)
+        }
+        _ => None,
+    };
+    let content = Content { sha256: Sha256(hash.0), preview, perceptual_hash, pixel_digest };
     Ok((HashedImage { id: image.id, stamp: image.stamp, content }, outcome))
 }

@@ -78,10 +78,12 @@ impl Engine {
         progress: &Progress,
         applied: &mut Applied,
     ) -> Result<()> {
-        // So that a moved file never shows without its marks.
+        // So that a moved or rewritten file never shows without its marks.
         let marked_sizes = self.library.marked_sizes().await?;
-        for file in files.iter_mut().filter(|file| file.replaces != Some(file.stamp)) {
-            file.needs_hash |= marked_sizes.contains(&file.stamp.size);
+        let marked = self.library.marks_to_carry(&Vec::from_iter(files.iter().filter_map(|file| file.changed))).await?;
+        for file in &mut files {
+            file.may_rewrite = file.changed.and_then(|id| marked.get(&id).copied());
+            file.needs_hash |= file.replaces != Some(file.stamp) && marked_sizes.contains(&file.stamp.size);
         }
 
         let threads = self.threads.min(MOST_READERS).min(files.len().div_ceil(RUN_FILES));

@@ -13,6 +13,7 @@ use promptarium_media::{Format, Kind};
 
 use super::survey::Candidate;
 use crate::library::error::is_gone;
+use crate::library::keeping::{identify, is_still};
 use crate::library::record;
 use crate::{Error, Result};
 
@@ -67,10 +68,11 @@ impl FileReader {
 
         let shape = metadata.shape;
         let mut pack = |text: Option<Vec<u8>>, role| text.map(|text| self.packer.pack(text, role, shape)).transpose();
-        let reading = FileReading {
+        let mut reading = FileReading {
             graph: pack(metadata.graph.take(), DocumentRole::Graph)?,
             workflow: pack(metadata.workflow.take(), DocumentRole::Workflow)?,
             sha256: candidate.needs_hash.then(|| ContentHash::of_file(&path).ok()).flatten().map(|hash| Sha256(hash.0)),
+            pixel_digest: None,
             unfinished: reader_version == 0 || metadata.damage.is_some_and(Damage::may_be_unfinished),
             facts: record::facts(metadata, path.extension().and_then(Format::from_extension), &mut self.notes),
             folder: candidate.folder.to_path_buf(),
@@ -79,6 +81,12 @@ impl FileReader {
             replaces: candidate.replaces,
             reader_version,
         };
+        if candidate.may_rewrite.is_some_and(|marked| reading.sha256 != Some(marked))
+            && is_still(reading.facts.kind, reading.facts.duration_ms)
+            && let Ok(content) = File::open(&path).and_then(|file| identify(&file))
+        {
+            (reading.sha256, reading.pixel_digest) = (Some(content.sha256), content.pixel_digest);
+        }
         Ok(Read::File(Box::new(reading), fault))
     }
 

@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use promptarium_db_core::{FolderId, ImageId, KnownFile, Library, Source, Stamp};
+use promptarium_db_core::{FolderId, ImageId, KnownFile, Library, Sha256, Source, Stamp};
 use promptarium_media::metadata::RESOLVER_VERSION;
 use rayon::prelude::*;
 use tokio::runtime::Handle;
@@ -39,6 +39,10 @@ pub(crate) struct Candidate {
     pub replaces: Option<Stamp>,
     /// It may have known bytes: only its time differs from a hashed record's, or its size is that of marked content.
     pub needs_hash: bool,
+    /// The image at its path, if the file has changed since that was read, or could not be read then.
+    pub changed: Option<ImageId>,
+    /// The marked content that it may be a rewrite of.
+    pub may_rewrite: Option<Sha256>,
 }
 
 impl Survey {
@@ -210,7 +214,9 @@ impl Walk {
             let needs_hash =
                 known.is_some_and(|known| known.hashed && known.stamp != stamp && known.stamp.size == stamp.size);
             let replaces = known.map(|known| known.stamp);
-            part.to_read.push(Candidate { folder: Arc::clone(&folder), name, stamp, replaces, needs_hash });
+            let changed = known.filter(|known| known.stamp != stamp || known.reader_version == 0).map(|known| known.id);
+            let folder = Arc::clone(&folder);
+            part.to_read.push(Candidate { folder, name, stamp, replaces, needs_hash, changed, may_rewrite: None });
         }
         part.gone.extend(
             unseen.into_values().filter(|known| !known.missing && self.is_gone(&folder, known)).map(|known| known.id),

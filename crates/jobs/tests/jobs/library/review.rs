@@ -30,6 +30,7 @@ impl Studio {
             stamp: Stamp::of(&fs::metadata(self.output(path)).unwrap()),
             replaces: None,
             sha256: None,
+            pixel_digest: None,
             unfinished: false,
             reader_version,
             facts: Facts { positive: PromptText::Known(positive.into()), ..Facts::default() },
@@ -134,10 +135,7 @@ async fn a_decision_follows_its_bytes_and_never_their_name() {
     studio.rename("doubt.png", "moved.png");
     studio.put("doubt.png", ambiguous_picture("a fox", "an owl", 50));
     studio.rescan().await;
-    assert_eq!(studio.paths("owl -fox").await, ["moved.png"], "the first pass alone knows it");
-
-    studio.previews(PreviewScope::New).await;
-    assert_eq!(studio.paths("owl -fox").await, ["early copy.png", "moved.png"]);
+    assert_eq!(studio.paths("owl -fox").await, ["early copy.png", "moved.png"], "the first pass alone knows them");
     assert_eq!(studio.paths(WAITING).await, ["doubt.png"]);
     studio.assert_sound().await;
 }

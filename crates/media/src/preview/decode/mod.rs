@@ -51,22 +51,28 @@ impl Format {
     }
 }
 
-/// The first frame, upright, with no side longer than `edge`.
-pub(super) fn reduced(bytes: &[u8], edge: u32) -> Result<Picture, Undecodable> {
-    let frame = match Format::detect(bytes)? {
+/// The first frame. A JPEG may come at a fraction of its size, if that is enough for `edge`.
+pub(super) fn first_frame(bytes: &[u8], edge: u32) -> Result<Frame, Undecodable> {
+    match Format::detect(bytes)? {
         Format::Png => png::decode(bytes),
         Format::Jpeg => jpeg::decode(bytes, edge),
         Format::WebP => webp::decode(bytes),
         Format::Gif => gif::decode(bytes),
-    }?;
-    Ok(frame.picture.resized(frame.admission.size.fitted(edge)).turned(frame.orientation))
+    }
 }
 
 /// A decoded frame as the file stores it.
-struct Frame {
-    picture: Picture,
+pub(super) struct Frame {
+    pub(super) picture: Picture,
     orientation: Orientation,
     admission: Admission,
+}
+
+impl Frame {
+    /// Upright, with no side longer than `edge`.
+    pub(super) fn reduced(self, edge: u32) -> Picture {
+        self.picture.resized(self.admission.size.fitted(edge)).turned(self.orientation)
+    }
 }
 
 /// Leave to allocate for a picture, which a decoder gets as soon as it has read the header.

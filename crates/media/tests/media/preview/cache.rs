@@ -104,7 +104,9 @@ fn identical_files_share_one_preview_named_after_their_content() {
     let (fixture, png) = (Fixture::new(), small_png(1));
     let (first, second) = (fixture.ensure(&png), fixture.ensure(&png));
     let expected = render(&png, 512);
-    assert!(matches!(first.outcome, Outcome::Made { perceptual_hash } if perceptual_hash == expected.perceptual_hash));
+    assert!(
+        matches!(first.outcome, Outcome::Made { perceptual_hash, .. } if perceptual_hash == expected.perceptual_hash)
+    );
     assert!(matches!(second.outcome, Outcome::Existing));
 
     let hex = ContentHash::of_bytes(&png).to_string();

@@ -7,5 +7,6 @@ mod formats;
 mod frames;
 mod perceptual_hash;
 mod pictures;
+mod pixel_digest;
 mod png_decoding;
 mod samples;
