@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use promptarium_db_core::DecisionId;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::keeping::{edition, rewritten, stars};
+use super::properties::seeded;
 use super::*;
 use crate::pictures::ambiguous_picture;
 
@@ -199,12 +199,7 @@ impl Model {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn each_listed_file_has_exactly_the_marks_of_its_content(steps in prop::collection::vec(step(), 1..50)) {

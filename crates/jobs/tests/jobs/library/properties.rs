@@ -62,13 +62,12 @@ async fn play(steps: Vec<Step>) {
     studio.close().await;
 }
 
+pub(super) fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 24,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(24))]
 
     #[test]
     fn any_history_of_changes_and_scans_ends_as_a_fresh_scan_does(steps in prop::collection::vec(step(), 1..40)) {
