@@ -5,6 +5,8 @@ type Schemas = components['schemas'];
 export type ImageCard = Schemas['ImageCard'];
 export type ImageItem = Schemas['ImageItem'];
 export type ImageDetail = Schemas['ImageDetail'];
+export type Marks = Schemas['Marks'];
+export type MarksEdit = Schemas['MarksEdit'];
 export type Prompt = ImageDetail['positive'];
 export type Pass = ImageDetail['passes'][number];
 export type Generation = Schemas['Generation'];
@@ -29,22 +31,25 @@ export const api = createClient<paths>({ baseUrl: serverUrl('/') });
 /** A refusal by the server, with its stable code. */
 export class ApiError extends Error {
   readonly code: string;
+  /** With `marks-conflict`, the marks as they now are. */
+  readonly current?: Marks | null;
 
-  constructor(message: string, code = '') {
+  constructor(message: string, answer?: Partial<Schemas['Error']>) {
     super(message);
-    this.code = code;
+    this.code = answer?.code ?? '';
+    this.current = answer?.current;
   }
 }
 
 /** The body of a successful answer. Any failure throws an error whose message can be shown. */
 export async function body<T>(
-  request: Promise<{ data?: T; error?: { code?: string; message?: string }; response: Response }>,
+  request: Promise<{ data?: T; error?: Partial<Schemas['Error']>; response: Response }>,
 ): Promise<T> {
   const { data, error, response } = await request.catch((cause: unknown) => {
     throw new Error('The server cannot be reached.', { cause });
   });
   if (!response.ok) {
-    throw new ApiError(error?.message ?? `The server answered ${response.status}.`, error?.code);
+    throw new ApiError(error?.message ?? `The server answered ${response.status}.`, error);
   }
   return data as T;
 }

@@ -12,7 +12,7 @@
   {#if item.excerpt}<p dir="auto">{item.excerpt}</p>{/if}
   <span class="truncate">{fileName(item.path)}</span>
 </div>
-{#if item.missing || item.favorite || item.rating}<div class="marks"><Marks {item} /></div>{/if}
+<Marks {item} badge />
 
 <style>
   .caption {
@@ -51,14 +51,5 @@
   span {
     color: #ffffffb8;
     font-size: 11px;
-  }
-
-  .marks {
-    position: absolute;
-    top: 6px;
-    left: 6px;
-    padding: 2px 6px;
-    border-radius: 10px;
-    background: var(--raised);
   }
 </style>

@@ -3,6 +3,7 @@
   import { tick, untrack, type Snippet } from 'svelte';
   import type { ImageItem } from '../api/client';
   import { watch } from '../api/watch.svelte';
+  import { runMarkKey } from '../marks/keys';
   import { opensElsewhere, runKey } from '../ui/keys';
   import Card from './Card.svelte';
   import type { FeedState } from './feed';
@@ -112,6 +113,11 @@
     return top < 1 ? near.length : undefined;
   }
 
+  /** The indexes of the items that are on or near the screen. */
+  export function shown(): number[] {
+    return near;
+  }
+
   export async function toTop() {
     await moveTo(0);
     remember();
@@ -133,7 +139,8 @@
     scroller.querySelector<HTMLElement>(`[data-index="${index}"]`)?.focus({ preventScroll: true });
   }
 
-  function onkeydown(event: KeyboardEvent) {
+  function onkeydown(event: KeyboardEvent, item: ImageItem) {
+    runMarkKey(event, item);
     if (!placed || focused < 0) return;
     const { geometry } = placed;
     const step = (direction: Direction) => () => focus(geometry.neighbour(focused, direction));
@@ -191,7 +198,7 @@
           draggable="false"
           onfocus={() => (focusedId = item.id)}
           onclick={(event) => open(event, item)}
-          {onkeydown}
+          onkeydown={(event) => onkeydown(event, item)}
         >
           {#if layout === 'list'}<Row {item} />{:else}<Card {item} />{/if}
         </a>

@@ -2,20 +2,24 @@
   import Heart from '@lucide/svelte/icons/heart';
   import Star from '@lucide/svelte/icons/star';
   import type { ImageCard } from '../api/client';
+  import { marks } from '../marks/marks.svelte';
 
-  const { item }: { item: ImageCard } = $props();
+  /** A `badge` lies over a picture. */
+  const { item, badge = false }: { item: ImageCard; badge?: boolean } = $props();
+
+  const { rating, favorite } = $derived(marks.of(item));
 </script>
 
-<span>
-  {#if item.missing}Missing{/if}
-  {#if item.favorite}<Heart
-      color="var(--negative)"
-      role="img"
-      aria-label="Favourite"
-      fill="var(--negative)"
-    />{/if}
-  {#if item.rating}<Star fill="currentColor" role="img" aria-label="Rating" />{item.rating}{/if}
-</span>
+{#if item.missing || favorite || rating}<span class={{ badge }}>
+    {#if item.missing}Missing{/if}
+    {#if favorite}<Heart
+        color="var(--negative)"
+        role="img"
+        aria-label="Favourite"
+        fill="var(--negative)"
+      />{/if}
+    {#if rating}<Star fill="currentColor" role="img" aria-label="Rating" />{rating}{/if}
+  </span>{/if}
 
 <style>
   span {
@@ -31,5 +35,14 @@
       width: 11px;
       height: 16px;
     }
+  }
+
+  .badge {
+    position: absolute;
+    top: 6px;
+    left: 6px;
+    padding: 2px 6px;
+    border-radius: 10px;
+    background: var(--raised);
   }
 </style>

@@ -15,7 +15,7 @@
     </p>
     <small class="truncate">{item.path}</small>
   </div>
-  {#if item.missing || item.favorite || item.rating}<Marks {item} />{/if}
+  <Marks {item} />
   <div class="fact model">
     <span class="truncate">{item.model && modelName(item.model)}</span>
     <small class="truncate">{item.seed && `Seed ${item.seed}`}</small>

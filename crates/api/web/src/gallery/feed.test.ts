@@ -107,3 +107,19 @@ test('a failed page keeps the items, and paging resumes after a refresh', async 
   await feed.reach(600);
   expect(shown()).toEqual(range(0, 600));
 });
+
+test('revisiting asks only for the page of those items, and names the ones that left', async () => {
+  const ids = range(0, 900);
+  const cursors: (string | undefined)[] = [];
+  const { feed, shown } = await opened((request, signal) => {
+    cursors.push(request.cursor);
+    return serve(ids)(request, signal);
+  });
+  await feed.reach(Infinity);
+  ids.splice(451, 1);
+  cursors.length = 0;
+
+  expect(await feed.revisit([450, 451, 452])).toEqual([{ id: 451 }]);
+  expect(cursors).toEqual(['399']);
+  expect(shown()).toEqual(range(0, 900));
+});

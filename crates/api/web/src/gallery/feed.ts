@@ -109,6 +109,26 @@ export class Feed<T extends { id: number }> {
     });
   }
 
+  /**
+   * Fetches the items at `indexes` again, for whoever watches the answers, and leaves the list as
+   * it is. Gives those that are no longer near their place.
+   */
+  async revisit(indexes: number[]): Promise<T[]> {
+    let lost: T[] = [];
+    await this.#enqueue(async (signal) => {
+      if (indexes.length === 0 || this.state.opening) return;
+      const loaded = this.#loaded;
+      const start = loaded.startOf(Math.min(...indexes));
+      const pushedBy = start.cursor ? 0 : Math.min(this.state.unseen, MAX_PAGE);
+      const count = Math.max(...indexes) + 1 - start.index + pushedBy;
+      const again = await this.#loadStart(count, signal, start.cursor);
+      lost = indexes
+        .flatMap((index) => loaded.items[index] ?? [])
+        .filter(({ id }) => !again.has(id));
+    });
+    return lost;
+  }
+
   /** What a first scan adds further down is not counted: scrolling on leads to it. */
   #arrivalsIn(head: Pages<T>): number {
     const known = ({ id }: T) => this.#loaded.has(id);
@@ -117,8 +137,9 @@ export class Feed<T extends { id: number }> {
     return head.items.slice(0, lastKnown).filter((item) => !known(item)).length;
   }
 
-  async #loadStart(count: number, signal: AbortSignal): Promise<Pages<T>> {
+  async #loadStart(count: number, signal: AbortSignal, cursor?: string): Promise<Pages<T>> {
     const pages = new Pages<T>();
+    pages.next = cursor;
     do await this.#loadNext(pages, count - pages.items.length, signal);
     while (pages.next && pages.items.length < count);
     return pages;

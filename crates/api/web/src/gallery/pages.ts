@@ -12,10 +12,16 @@ export class Pages<T extends { id: number }> {
   next: string | undefined;
 
   readonly #ids = new Set<number>();
-  #lastCursor: string | undefined;
+  /** Where in `items` each page starts, and the cursor that led to it. */
+  readonly #starts: { index: number; cursor?: string }[] = [];
 
   has(id: number): boolean {
     return this.#ids.has(id);
+  }
+
+  /** The start of the page that holds an item. */
+  startOf(index: number): { index: number; cursor?: string } {
+    return this.#starts.findLast((start) => start.index <= index) ?? { index: 0 };
   }
 
   /** Appends the page that `next` led to. */
@@ -23,15 +29,15 @@ export class Pages<T extends { id: number }> {
     // A file that is touched between two requests can be on both pages.
     const fresh = page.items.filter(({ id }) => !this.has(id));
     for (const { id } of fresh) this.#ids.add(id);
+    this.#starts.push({ index: this.items.length, cursor: this.next });
     this.items = this.items.concat(fresh);
     this.total = page.total;
-    this.#lastCursor = this.next;
     this.next = page.next_cursor ?? undefined;
   }
 
   /** A list that had ended has no cursor, so this reads its last page again for what follows it. */
   async reloadLast(fetch: (cursor: string | undefined) => Promise<Page<T>>) {
-    let cursor = this.#lastCursor;
+    let cursor = this.#starts.at(-1)?.cursor;
     do {
       const page = await fetch(cursor);
       const end = page.items.findIndex(({ id }) => id === this.items.at(-1)?.id);

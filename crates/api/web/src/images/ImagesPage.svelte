@@ -2,6 +2,7 @@
   import FolderPlus from '@lucide/svelte/icons/folder-plus';
   import SlidersHorizontal from '@lucide/svelte/icons/sliders-horizontal';
   import { frame } from '../shell/frame.svelte';
+  import KeyHelp from '../shell/KeyHelp.svelte';
   import PageHeader from '../shell/PageHeader.svelte';
   import AddSource from '../sources/AddSource.svelte';
   import { sources } from '../sources/sources.svelte';
@@ -35,6 +36,7 @@
     {:else}
       <ViewOptions />
     {/if}
+    <KeyHelp places={['Marking', 'Cards', 'Search', 'Folders', 'Viewer', 'Clips']} />
   </PageHeader>
   <Results bind:this={results} />
 {/if}

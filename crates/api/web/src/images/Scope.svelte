@@ -2,12 +2,13 @@
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Unplug from '@lucide/svelte/icons/unplug';
+  import type { Snippet } from 'svelte';
   import JobTicker from '../activity/JobTicker.svelte';
   import { sources } from '../sources/sources.svelte';
   import { formatCount } from '../ui/format';
   import { navigation } from './navigation.svelte';
 
-  const { total }: { total: number | undefined } = $props();
+  const { total, children }: { total: number | undefined; children: Snippet } = $props();
 
   const view = $derived(navigation.view);
   const source = $derived(sources.list.find(({ id }) => id === view.source));
@@ -36,6 +37,7 @@
   <span class="count" role="status" data-testid="total">
     {total === undefined ? '' : formatCount(total, view.q.trim() ? 'result' : 'image')}
   </span>
+  {@render children()}
   {#if offline.length > 0}
     {const who = $derived(
       offline.length > 1 ? `${offline.length} folders are` : `${offline[0]?.name} is`,

@@ -5,6 +5,7 @@
   import { live } from '../api/live.svelte';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
+  import MarksEditor from '../marks/MarksEditor.svelte';
   import Candidates from '../review/Candidates.svelte';
   import { inOrder } from '../review/order';
   import { review } from '../review/review.svelte';
@@ -39,7 +40,6 @@
     { label: 'Folder', text: [image.source_name, folderOf(image.path)].filter(Boolean).join('/') },
     ...fileFacts(image),
     { label: 'Modified', text: formatTime(image.modified) },
-    { label: 'Tags', text: image.tags.join(', ') },
     { label: 'SHA-256', text: image.sha256?.slice(0, 16).concat('…'), copy: image.sha256 },
   ]);
   const rivals = $derived(
@@ -80,6 +80,7 @@
       This file was reviewed. <a class="link" href="#/review?tab=decisions">See the decisions</a>
     </p>
   {/if}
+  {#snippet lead()}<MarksEditor {image} />{/snippet}
   {#snippet download(document, label)}
     <a
       class="button"

@@ -24,13 +24,15 @@
     inspection: Inspection | undefined;
     failure?: { error: string; retry: () => void };
     download: Snippet<[document: 'workflow' | 'graph', label: string]>;
+    /** Comes before the prompts. */
+    lead?: Snippet;
     /** Stands in for the prompts. */
     prompts?: Snippet;
     /** Follows the prompts. */
     children?: Snippet;
   }
 
-  const { file, facts, warnings, inspection, failure, download, prompts, children }: Props =
+  const { file, facts, warnings, inspection, failure, download, lead, prompts, children }: Props =
     $props();
 
   let tab = $state<'summary' | 'nodes' | 'raw'>('summary');
@@ -80,6 +82,7 @@
   {/snippet}
 
   {#if tab === 'summary'}
+    {@render lead?.()}
     {#if prompts}
       {@render prompts()}
     {:else}

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { frame } from '../shell/frame.svelte';
+  import KeyHelp from '../shell/KeyHelp.svelte';
   import PageHeader from '../shell/PageHeader.svelte';
   import { router } from '../shell/router.svelte';
   import Tabs from '../ui/Tabs.svelte';
@@ -30,6 +31,7 @@
       { id: 'decisions', title: 'Decisions' },
     ]}
   />
+  <KeyHelp places={['Queue', 'Viewer', 'Marking', 'Clips']} />
 </PageHeader>
 
 {#if tab === 'queue'}

@@ -4,6 +4,7 @@
   import { jobs } from '../activity/jobs.svelte';
   import { live } from '../api/live.svelte';
   import { watch } from '../api/watch.svelte';
+  import Marking from '../marks/Marking.svelte';
   import { review } from '../review/review.svelte';
   import AddSourceDialog from '../sources/AddSourceDialog.svelte';
   import { sources } from '../sources/sources.svelte';
@@ -52,6 +53,7 @@
 </div>
 
 {#if sources.adding}<AddSourceDialog />{/if}
+<Marking />
 
 <style>
   .shell {

@@ -11,7 +11,8 @@ export function runPageKey(...[event, actions]: Parameters<typeof runKey>) {
   if (!isTyping(event)) runKey(event, actions);
 }
 
-export function isTyping({ target }: Event): boolean {
+export function isTyping({ target }: Pick<Event, 'target'>): boolean {
+  if (target instanceof HTMLTextAreaElement) return true;
   return target instanceof HTMLInputElement && target.type !== 'checkbox';
 }
 

@@ -1,12 +1,13 @@
 <!-- @component Opens the viewer on an image: within its list, or alone if the list lacks it. -->
 <script lang="ts">
-  import { api, body, type ImageDetail, type ImageCard } from '../api/client';
+  import type { ImageDetail, ImageCard } from '../api/client';
   import { live } from '../api/live.svelte';
   import { paced } from '../api/pace';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
   import type { FeedState } from '../gallery/feed';
   import ImageInspector from '../inspector/ImageInspector.svelte';
+  import { known } from '../marks/known.svelte';
   import Failure from '../ui/Failure.svelte';
   import Loading from '../ui/Loading.svelte';
   import Modal from '../ui/Modal.svelte';
@@ -26,15 +27,12 @@
   const REFRESH_REST_MS = 400;
 
   const detail = new Resource<ImageDetail>();
-  const load = () =>
-    detail.load((signal) =>
-      body(api.GET('/api/v1/images/{id}', { params: { path: { id } }, signal })),
-    );
+  const load = () => detail.load((signal) => known.readImage(id, signal));
   const index = $derived(list.items.findIndex((item) => item.id === id));
   const current = $derived(detail.value?.id === id ? detail.value : undefined);
 
   watch(() => `${id} ${live.connections}`, load);
-  // A decision, made here or elsewhere, changes the details.
+  // A decision or a mark, made here or elsewhere, changes the details.
   watch(
     () => live.changes,
     paced(REFRESH_REST_MS, () => current && load()),

@@ -12,7 +12,7 @@
   import { on } from 'svelte/events';
   import type { ImageCard } from '../api/client';
   import IconButton from '../ui/IconButton.svelte';
-  import { runPageKey } from '../ui/keys';
+  import { isTyping, runPageKey } from '../ui/keys';
   import ClipTools from './ClipTools.svelte';
   import type { Stage } from './stage.svelte';
 
@@ -35,8 +35,10 @@
   $effect(() => {
     if (!stage.slideshow || !root) return;
     const next = hasNext ? stage.index + 1 : 0;
-    const timer = setInterval(() => player()?.paused !== false && stage.goTo(next), SLIDE_MS);
-    const stopListening = on(root, 'ended', () => stage.goTo(next), { capture: true });
+    // Turning the page would take a note or a tag from under the person who is typing it.
+    const turn = () => isTyping({ target: document.activeElement }) || stage.goTo(next);
+    const timer = setInterval(() => player()?.paused !== false && turn(), SLIDE_MS);
+    const stopListening = on(root, 'ended', turn, { capture: true });
     return () => {
       clearInterval(timer);
       stopListening();

@@ -7,6 +7,8 @@
   import { onMount, untrack, type Snippet } from 'svelte';
   import { serverUrl, type ImageCard } from '../api/client';
   import { watch } from '../api/watch.svelte';
+  import Marks from '../gallery/Marks.svelte';
+  import { runMarkKey, runUndoKey } from '../marks/keys';
   import Messages from '../shell/Messages.svelte';
   import { Preference } from '../shell/preference.svelte';
   import { fileName, formatNumber } from '../ui/format';
@@ -51,6 +53,8 @@
   const toggleDetails = () => (details.value = !details.value);
 
   function onkeydown(event: KeyboardEvent) {
+    if (item) runMarkKey(event, item);
+    runUndoKey(event);
     if (event.target instanceof HTMLMediaElement) return;
     runPageKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails });
   }
@@ -72,6 +76,7 @@
             {formatNumber(stage.index + 1)} / {formatNumber(Math.max(total, items.length))}
           </span>
         </div>
+        <div class={{ repeated: details.value }}><Marks {item} /></div>
         <a
           class="icon-button"
           href={serverUrl(item.file_url)}
@@ -203,6 +208,10 @@
   }
 
   @container (width < 480px) {
+    .repeated {
+      display: none;
+    }
+
     .title {
       flex-direction: column;
       line-height: 1.25;

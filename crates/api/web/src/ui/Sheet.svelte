@@ -1,0 +1,55 @@
+<!-- @component A small titled dialog, which keeps its keys from the page beneath it. -->
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import type { Snippet } from 'svelte';
+  import IconButton from './IconButton.svelte';
+  import Modal from './Modal.svelte';
+
+  const { title, onclose, children }: { title: string; onclose: () => void; children: Snippet } =
+    $props();
+</script>
+
+<!-- When a focused control is removed, keys go to the body. -->
+<svelte:window
+  onkeydowncapture={(event) => event.target === document.body && event.stopPropagation()}
+/>
+
+<div role="presentation" onkeydown={(event) => event.stopPropagation()}>
+  <Modal label={title} shape="card" {onclose}>
+    <div class="sheet">
+      <header>
+        <h2 class="truncate">{title}</h2>
+        <IconButton icon={X} label="Close" shortcut="Esc" onclick={onclose} />
+      </header>
+      {@render children()}
+    </div>
+  </Modal>
+</div>
+
+<style>
+  [role='presentation'] {
+    display: contents;
+  }
+
+  .sheet {
+    display: grid;
+    grid-template-columns: 100%;
+    gap: 8px;
+    max-height: 76dvh;
+    padding: 10px clamp(10px, 4vw, 18px) 16px;
+    overflow: auto;
+    outline: 0;
+  }
+
+  header {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    margin-right: -7px;
+  }
+
+  h2 {
+    font-size: 15px;
+    font-weight: 600;
+  }
+</style>
