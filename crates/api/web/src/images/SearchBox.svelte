@@ -68,7 +68,7 @@
   <input
     bind:this={input}
     bind:value={text}
-    class={['field', { filled: text }]}
+    class={['field', { 'two-tools': text || !frame.narrow }]}
     type="search"
     aria-label="Search"
     aria-keyshortcuts="/"
@@ -127,9 +127,10 @@
     width: 100%;
     height: calc(var(--control) + 2px);
     padding: 0 var(--control) 0 var(--icon-room);
+    text-overflow: ellipsis;
   }
 
-  .filled {
+  .two-tools {
     padding-right: calc(2 * var(--control));
   }
 
