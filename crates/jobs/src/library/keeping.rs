@@ -34,10 +34,15 @@ pub(super) fn is_still(kind: Kind, duration_ms: Option<u32>) -> bool {
     kind == Kind::Picture && duration_ms.is_none()
 }
 
+/// Whether an image is a still picture that is decoded here, and not by a frame extractor.
+pub(super) fn takes_pixel_digest(image: &ImageFile) -> bool {
+    is_still(image.kind, image.duration_ms) && clip_format(image).is_none()
+}
+
 /// Whether a picture has yet to be decoded for its digest, which cannot be had once it is rewritten.
 pub(super) fn lacks_pixel_digest(image: &ImageFile) -> bool {
     let is_settled = |content: Content| content.pixel_digest.is_some() || content.preview == PreviewState::Undecodable;
-    is_still(image.kind, image.duration_ms) && clip_format(image).is_none() && !image.content.is_some_and(is_settled)
+    takes_pixel_digest(image) && !image.content.is_some_and(is_settled)
 }
 
 /// The hash and the pixel digest of a still picture.

@@ -4,7 +4,7 @@ use promptarium_db_core::{Content, HashedImage, ImageFile, PreviewState, Sha256}
 use promptarium_media::Format;
 use promptarium_media::preview::{Cache, Clip, ContentHash, Ensured, Outcome};
 
-use crate::library::keeping::is_still;
+use crate::library::keeping::takes_pixel_digest;
 use crate::library::{Error, Result, originals};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,9 +56,7 @@ pub(super) fn read_in_full(cache: &Cache, image: &ImageFile, urgency: Urgency) -
         Outcome::NotWritten(_) => (PreviewState::Pending, None),
     };
     let pixel_digest = match outcome {
-        Outcome::Made { pixel_digest, .. } if is_still(image.kind, image.duration_ms) && clip_format.is_none() => {
-            Some(pixel_digest)
-        }
+        Outcome::Made { pixel_digest, .. } if takes_pixel_digest(image) => Some(pixel_digest),
         _ => None,
     };
     let content = Content { sha256: Sha256(hash.0), preview, perceptual_hash, pixel_digest };
