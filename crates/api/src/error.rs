@@ -8,6 +8,7 @@ use actix_web::{HttpResponse, ResponseError};
 use promptarium_db_core as db;
 use promptarium_jobs::{self as jobs, registry};
 use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 
 macro_rules! codes {
@@ -45,7 +46,7 @@ codes! {
     ForeignOrigin = 403,
     /// A request through ComfyUI's port may not name a new folder.
     OutsideAllowed = 403,
-    /// There is no such route, image, job, decision or document.
+    /// There is no such route or record.
     NotFound = 404,
     /// The image's file is not at its path.
     FileMissing = 404,
@@ -57,6 +58,8 @@ codes! {
     ReviewConflict = 409,
     /// The image's marks have changed since the revision that the edit names.
     MarksConflict = 409,
+    /// The request names an epoch that is not the library's, so its ids may mean other records.
+    StorageChanged = 409,
     /// Other work is in the way.
     Busy = 409,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
@@ -98,9 +101,9 @@ impl Code {
             FileChanged => Self::FileChanged,
             ReviewConflict => Self::ReviewConflict,
             NotACandidate => Self::InvalidRequest,
-            Library(db::Error::InvalidMark(_)) | NotMarked(_) => Self::InvalidRequest,
+            Library(db::Error::Invalid(_)) | NotMarked(_) => Self::InvalidRequest,
             Library(db::Error::MarksConflict(_)) => Self::MarksConflict,
-            Library(db::Error::ImageNotFound(_)) | NotListed => Self::NotFound,
+            Library(db::Error::ImageNotFound(_) | db::Error::NotFound(..)) | NotListed => Self::NotFound,
             // The engine hashes first, so only a record that changed meanwhile is found unhashed.
             Library(db::Error::ImageReplaced(_) | db::Error::NotHashed(_)) => Self::FileChanged,
             FileUnreadable(_) => Self::FileUnreadable,
@@ -119,10 +122,10 @@ pub(crate) struct ApiError {
     pub code: Code,
     /// The cause, for a person to read.
     pub message: String,
-    /// With `marks-conflict`, the marks as they are now.
+    /// With a conflict, the record as it is now.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = db::Marks, required = false)]
-    current: Option<Box<db::Marks>>,
+    #[schema(value_type = Value, required = false)]
+    current: Option<Box<serde_json::Value>>,
 }
 
 impl ApiError {
@@ -148,7 +151,7 @@ impl<E: Into<jobs::Error>> From<E> for ApiError {
                 let mut message = format!("{error}.");
                 message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
                 let current = match error {
-                    jobs::Error::Library(db::Error::MarksConflict(marks)) => Some(marks),
+                    jobs::Error::Library(db::Error::MarksConflict(marks)) => Some(Box::new(json!(marks))),
                     _ => None,
                 };
                 Self { code, message, current }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod access;
+mod epoch;
 mod error;
 mod routes;
 mod secrets;

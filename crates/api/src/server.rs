@@ -12,7 +12,7 @@ use utoipa_actix_web::AppExt;
 
 use crate::access::{self, Access};
 use crate::secrets::Secret;
-use crate::{routes, workspace};
+use crate::{epoch, routes, workspace};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; \
      style-src 'self' 'unsafe-inline'; \
@@ -117,6 +117,7 @@ impl Server {
                 .app_data(engine.clone())
                 .app_data(access.clone())
                 .app_data(streams.clone())
+                .wrap(from_fn(epoch::guard))
                 .wrap(from_fn(access::guard))
                 .wrap(headers)
         };

@@ -48,9 +48,12 @@ pub enum Error {
         /// The limit, with its unit.
         limit: &'static str,
     },
-    /// A rating or a tag is not one that can be stored.
+    /// The input is not something that can be stored. The text says why.
     #[error("{0}")]
-    InvalidMark(&'static str),
+    Invalid(String),
+    /// No record of this kind has this id.
+    #[error("there is no {0} {1}")]
+    NotFound(&'static str, i64),
     /// An edit was made on marks that have changed since. These are the current ones.
     #[error("the image's marks were changed elsewhere")]
     MarksConflict(Box<Marks>),

@@ -32,5 +32,5 @@ pub use marks::{Marks, MarksChange, Tag, TagPage};
 pub use prompts::{Prompt, Variant};
 pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};
 pub use review::{Decision, Filing};
-pub use search::{ImageSummary, PAGE_LIMIT, Page, Scope, Search, Sort};
+pub use search::{ImageSummary, PAGE_LIMIT, Page, Scope, Search, Selection, Sort};
 pub use sources::{Folder, Source};

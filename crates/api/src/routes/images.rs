@@ -1,29 +1,15 @@
 use actix_web::get;
 use actix_web::web::{Data, Json, Path, Query};
-use promptarium_db_core::{
-    Image, ImageId, ImageState, ImageSummary, Kind, Scope, Search, Sort, Source, SourceId, Stamp,
-};
+use promptarium_db_core::{Image, ImageId, ImageState, ImageSummary, Kind, Source, SourceId, Stamp};
 use promptarium_jobs::{Engine, Error, generation};
 use promptarium_media::metadata::{Generation, Seed};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::files::Version;
+use super::selection::Listing;
 use super::{List, Paging};
-use crate::error::{ApiError, Code, Result};
-
-#[derive(Deserialize, IntoParams)]
-pub(super) struct Listing {
-    /// Text in the search language. Any text is valid.
-    q: Option<String>,
-    /// The order; `newest` by default.
-    sort: Option<Sort>,
-    /// Only this source.
-    #[param(value_type = Option<i64>)]
-    source: Option<String>,
-    /// Only this folder of `source`, and those below it.
-    folder: Option<String>,
-}
+use crate::error::Result;
 
 /// An image, as a gallery shows it.
 #[derive(Serialize, ToSchema)]
@@ -109,17 +95,7 @@ pub(super) async fn list_images(
     Query(listing): Query<Listing>,
     paging: Query<Paging>,
 ) -> Result<Json<List<ImageItem>>> {
-    let Listing { q, sort, source, folder } = listing;
-    let invalid = |message: &str| ApiError::new(Code::InvalidRequest, message);
-    // Parsed here, since the extractor's errors do not name the parameter.
-    let source = source.map(|id| id.parse()).transpose().map_err(|_| invalid("`source` must be a source's id."))?;
-    let scope = match (source, folder.unwrap_or_default()) {
-        (Some(source), folder) => Some(Scope { source: SourceId(source), folder }),
-        (None, folder) if folder.is_empty() => None,
-        (None, _) => return Err(invalid("`folder` needs a `source`.")),
-    };
-    let search = Search { query: q.unwrap_or_default(), scope, sort: sort.unwrap_or_default() };
-    let page = engine.library().search(&search, paging.limit()?, paging.cursor()).await?;
+    let page = engine.library().search(&listing.search()?, paging.limit()?, paging.cursor()).await?;
     let items = page.items.into_iter().map(|image| ImageItem::new(image, &engine)).collect();
     Ok(Json(List { items, total: page.total, next_cursor: page.next_cursor }))
 }

@@ -8,6 +8,7 @@ mod jobs;
 mod marks;
 mod paging;
 mod review;
+mod selection;
 mod sources;
 
 use actix_web::http::header::ALLOW;

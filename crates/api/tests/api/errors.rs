@@ -81,3 +81,19 @@ async fn any_text_is_a_valid_query_and_no_text_breaks_a_cursor() {
         server.refused(ask("cursor").await.unwrap(), 400, "invalid-cursor").await;
     }
 }
+
+#[tokio::test]
+async fn a_command_for_another_epoch_is_refused_and_writes_nothing() {
+    let server = TestServer::with_fox().await;
+    let listing = server.get("/api/v1/images").await;
+    let epoch = header(&listing, "x-promptarium-epoch");
+    let image = format!("/api/v1/images/{}", listing.json::<serde_json::Value>().await.unwrap()["items"][0]["id"]);
+    let rate = |epoch: &str| {
+        let request = server.request(Method::PUT, &format!("{image}/rating")).header("x-promptarium-epoch", epoch);
+        request.json(&serde_json::json!({"rating": 4})).send()
+    };
+
+    server.refused(rate("an earlier one").await.unwrap(), 409, "storage-changed").await;
+    assert!(server.json(&image).await["rating"].is_null());
+    assert_eq!(rate(&epoch).await.unwrap().status(), 200);
+}

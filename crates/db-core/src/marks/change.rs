@@ -25,7 +25,7 @@ impl MarksChange {
     /// Refuses a change that no image could take, so that a caller can know before it hashes any file.
     pub fn check(&self) -> Result<()> {
         if self.rating.flatten().is_some_and(|rating| !(1..=5).contains(&rating)) {
-            return Err(Error::InvalidMark("a rating must be from 1 to 5"));
+            return Err(Error::Invalid("a rating must be from 1 to 5".into()));
         }
         if self.new_note().is_some_and(|note| note.chars().count() > MOST_NOTE_CHARACTERS) {
             return Err(Error::OverLimit { what: "the note", limit: "10,000 characters" });
@@ -41,11 +41,11 @@ impl MarksChange {
 
 fn check_tag(name: &str) -> Result<()> {
     if name.is_empty() {
-        Err(Error::InvalidMark("a tag cannot be blank"))
+        Err(Error::Invalid("a tag cannot be blank".into()))
     } else if name.chars().count() > MOST_TAG_CHARACTERS {
         Err(Error::OverLimit { what: "a tag", limit: "200 characters" })
     } else if name.contains(char::is_control) {
-        Err(Error::InvalidMark("a tag cannot hold a line break, a tab or another control character"))
+        Err(Error::Invalid("a tag cannot hold a line break, a tab or another control character".into()))
     } else {
         Ok(())
     }

@@ -5,6 +5,7 @@ mod fields;
 mod filter;
 mod order;
 mod parse;
+mod selection;
 mod words;
 
 use sqlx::SqliteConnection;
@@ -13,6 +14,7 @@ use self::compile::{Compiled, compile};
 use self::filter::{Argument, Filter, Selected};
 use self::order::Cursor;
 pub use self::order::Sort;
+pub use self::selection::Selection;
 pub(crate) use self::words::index_words;
 use crate::error::DatabaseResult;
 use crate::sql::{Columns, map_rows};

@@ -5,6 +5,7 @@ type Schemas = components['schemas'];
 export type ImageCard = Schemas['ImageCard'];
 export type ImageItem = Schemas['ImageItem'];
 export type ImageDetail = Schemas['ImageDetail'];
+export type Selection = Schemas['Selection'];
 export type Marks = Schemas['Marks'];
 export type MarksEdit = Schemas['MarksEdit'];
 export type Prompt = ImageDetail['positive'];
@@ -28,11 +29,23 @@ export function serverUrl(path: string): string {
 
 export const api = createClient<paths>({ baseUrl: serverUrl('/') });
 
+const EPOCH = 'X-Promptarium-Epoch';
+let epoch: string | null = null;
+// The ids that this page holds belong to the library that it first heard from.
+api.use({
+  onRequest({ request }) {
+    if (epoch && request.method !== 'GET') request.headers.set(EPOCH, epoch);
+  },
+  onResponse({ response }) {
+    epoch ??= response.headers.get(EPOCH);
+  },
+});
+
 /** A refusal by the server, with its stable code. */
 export class ApiError extends Error {
   readonly code: string;
-  /** With `marks-conflict`, the marks as they now are. */
-  readonly current?: Marks | null;
+  /** With a conflict, the record as it now is. */
+  readonly current?: unknown;
 
   constructor(message: string, answer?: Partial<Schemas['Error']>) {
     super(message);

@@ -51,7 +51,7 @@ class Notes {
       if (this.drafts.get(id)?.text === text) this.drafts.delete(id);
       else amend({ base: saved });
     } catch (error) {
-      const current = error instanceof ApiError && error.current;
+      const current = error instanceof ApiError && (error.current as Marks | undefined);
       if (current) {
         known.learn(id, current);
         // The revision also counts ratings and tags, which are no reason to ask.
