@@ -33,7 +33,7 @@ struct Texts<'a> {
 }
 
 /// Returns the ids of each one's positive and negative text.
-pub(super) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i64)]) -> Result<Vec<[Option<i64>; 2]>> {
+pub(crate) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i64)]) -> Result<Vec<[Option<i64>; 2]>> {
     let mut texts = Texts::default();
     let mut pairs = BTreeMap::new();
     let mut positions = Vec::with_capacity(dated.len());

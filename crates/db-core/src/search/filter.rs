@@ -9,13 +9,13 @@ use crate::sql::{Columns, Statement, assembled};
 
 /// A condition on the image `i`, or a selection, and its arguments.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Filter {
+pub(crate) struct Filter {
     pub sql: String,
     pub arguments: Vec<Argument>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Argument {
+pub(crate) enum Argument {
     Integer(i64),
     Real(f64),
     Text(String),
@@ -25,7 +25,7 @@ pub(super) enum Argument {
 
 /// The costly selections that one search has run, and what each gave.
 #[derive(Default)]
-pub(super) struct Selected(Vec<(Filter, String)>);
+pub(crate) struct Selected(Vec<(Filter, String)>);
 
 impl Filter {
     pub fn new(sql: &str) -> Self {

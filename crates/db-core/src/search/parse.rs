@@ -2,26 +2,37 @@
 
 use super::fields;
 use super::filter::Filter;
+use super::quoting::{QUOTES, unquote};
 use super::words::index_words;
 
 /// Deeper brackets are text. A level can take nine of the 100 places on the stack of FTS5's parser.
 const MOST_NESTING: usize = 8;
-/// Phones and macOS curl the quotes that people type.
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Expression {
-    All(Vec<Expression>),
-    Any(Vec<Expression>),
-    Not(Box<Expression>),
+pub(crate) enum Expression<F = Filter> {
+    All(Vec<Expression<F>>),
+    Any(Vec<Expression<F>>),
+    Not(Box<Expression<F>>),
     /// Adjacent words, as `index_words` gives them, each the start of a word of the positive.
     Words(String),
     /// Text anywhere in the positive.
     Exact(String),
-    Filter(Filter),
+    Filter(F),
 }
 
-pub(super) fn parse(query: &str) -> Expression {
+/// What `name:value` means for the kind of record that is searched. Each kind can take a filter on images.
+pub(crate) trait Field: PartialEq + From<Filter> {
+    /// None if that is not a field with a valid value.
+    fn read(name: &str, value: &str) -> Option<Self>;
+}
+
+impl Field for Filter {
+    fn read(name: &str, value: &str) -> Option<Self> {
+        fields::filter(name, value)
+    }
+}
+
+pub(super) fn parse<F: Field>(query: &str) -> Expression<F> {
     // Punctuation beside words means nothing, but alone it is all that there is to look for.
     let alone = || {
         Some(query.trim())
@@ -31,7 +42,7 @@ pub(super) fn parse(query: &str) -> Expression {
     group(query, 0).or_else(alone).unwrap_or(Expression::All(Vec::new()))
 }
 
-fn group(text: &str, depth: usize) -> Option<Expression> {
+fn group<F: Field>(text: &str, depth: usize) -> Option<Expression<F>> {
     let (mut alternatives, mut terms) = (Vec::new(), Vec::new());
     let (mut rest, mut follows_term, mut follows_space) = (text.trim(), false, true);
     while !rest.is_empty() {
@@ -53,12 +64,12 @@ fn group(text: &str, depth: usize) -> Option<Expression> {
     joined(alternatives, Expression::Any)
 }
 
-fn joined(mut parts: Vec<Expression>, join: fn(Vec<Expression>) -> Expression) -> Option<Expression> {
+fn joined<F>(mut parts: Vec<Expression<F>>, join: fn(Vec<Expression<F>>) -> Expression<F>) -> Option<Expression<F>> {
     if parts.len() > 1 { Some(join(parts)) } else { parts.pop() }
 }
 
 /// Reads one term from the start of `text`, and returns what follows it.
-fn term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+fn term<F: Field>(text: &str, depth: usize) -> (Option<Expression<F>>, &str) {
     let positive = |text| field(text).unwrap_or_else(|| text_term(text, depth));
     match text.strip_prefix('-') {
         // `--ar 16:9` and `day ->night` are text.
@@ -70,14 +81,31 @@ fn term(text: &str, depth: usize) -> (Option<Expression>, &str) {
     }
 }
 
-fn field(text: &str) -> Option<(Option<Expression>, &str)> {
+fn field<F: Field>(text: &str) -> Option<(Option<Expression<F>>, &str)> {
     let (name, _) = up_to_space(text).0.split_once(':')?;
     let after_colon = &text[name.len() + 1..];
-    let (value, rest) = quoted(after_colon).unwrap_or_else(|| up_to_space(after_colon));
-    Some((Some(Expression::Filter(fields::filter(name, value)?)), rest))
+    let whole = after_colon.strip_prefix('=').filter(|text| !up_to_space(text).0.is_empty()).map(value);
+    if let Some((value, rest)) = whole
+        && let Some(filter) = fields::whole_name(name, &value)
+    {
+        return Some((Some(Expression::Filter(filter.into())), rest));
+    }
+    let (value, rest) = value(after_colon);
+    Some((Some(Expression::Filter(F::read(name, &value)?)), rest))
 }
 
-fn text_term(text: &str, depth: usize) -> (Option<Expression>, &str) {
+/// The value at the start of `text`, and what follows it.
+fn value(text: &str) -> (String, &str) {
+    match unquote(text) {
+        Some((value, Some(rest))) => (value, rest),
+        _ => {
+            let (value, rest) = up_to_space(text);
+            (value.into(), rest)
+        }
+    }
+}
+
+fn text_term<F: Field>(text: &str, depth: usize) -> (Option<Expression<F>>, &str) {
     if let Some((inside, rest)) = bracketed(text).filter(|_| depth < MOST_NESTING) {
         return (group(inside, depth + 1), rest);
     }
@@ -108,7 +136,11 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix('(')?;
     let (mut rest, mut open, mut previous) = (inside, 1, '(');
     loop {
-        if (previous.is_whitespace() || "(-:".contains(previous))
+        if ":=".contains(previous)
+            && let Some((_, Some(after))) = unquote(rest)
+        {
+            rest = after;
+        } else if (previous.is_whitespace() || "(-".contains(previous))
             && let Some((_, after)) = quoted(rest)
         {
             rest = after;
@@ -123,7 +155,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     }
 }
 
-impl Expression {
+impl<F> Expression<F> {
     /// Calls `visit` on each term.
     pub fn each_term(&self, visit: &mut impl FnMut(&Self)) {
         match self {

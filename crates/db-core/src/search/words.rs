@@ -31,7 +31,7 @@ pub(crate) fn index_words(text: &str) -> String {
 }
 
 /// The FTS5 query for these words in a row. They hold no punctuation, so they need no escaping.
-pub(super) fn phrase(words: &str) -> String {
+pub(crate) fn phrase(words: &str) -> String {
     let token = |word: &str| if word.starts_with(is_unspaced) { format!("\"{word}\"") } else { format!("\"{word}\"*") };
     words.split(' ').map(token).collect::<Vec<_>>().join(" + ")
 }

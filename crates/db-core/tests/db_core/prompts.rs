@@ -1,8 +1,18 @@
 use promptarium_db_core::*;
+use serde_json::Value;
 
 use crate::fixture::*;
 
-fn pair(path: &str, positive: &str, negative: PromptText) -> FileReading {
+pub fn change(fields: Value) -> PromptChange {
+    serde_json::from_value(fields).unwrap()
+}
+
+pub async fn save(library: &Library, text: &str, negative: Option<&str>, details: Value) -> SavedPrompt {
+    let new = NewPrompt { text: text.into(), negative: negative.map(String::from), details: change(details) };
+    library.create_prompt(&new).await.unwrap()
+}
+
+pub fn pair(path: &str, positive: &str, negative: PromptText) -> FileReading {
     file(path, positive).with(|file| file.facts.negative = negative)
 }
 
@@ -44,16 +54,16 @@ async fn text_empty_clue_and_unknown_stay_apart_in_both_roles() {
 #[tokio::test]
 async fn an_empty_negative_makes_one_pair_and_an_unknown_one_makes_none() {
     let library = TestLibrary::with(&[pair("a", "fox", PromptText::Unknown)]).await;
-    assert_eq!(library.prompt("fox").await.unwrap().unwrap().variants, []);
+    assert_eq!(library.prompt("fox").await.unwrap().unwrap().variants, 0);
 
     library.put(&[pair("b", "fox", known("")), pair("c", "Fox", known(" "))]).await;
     library.put(&[pair("d", "fox", known("Blur")), pair("e", "FOX", known("blur "))]).await;
-    let variants = library.prompt("fox").await.unwrap().unwrap().variants;
+    let variants = library.variants("fox").await;
     assert_eq!(variants.iter().map(|variant| &variant.negative).collect::<Vec<_>>(), ["Blur", ""]);
 
     library.plant("UPDATE pairs SET archived = 1, title = 'kept'").await;
     library.put(&[pair("f", "fox", known("BLUR"))]).await;
-    assert_eq!(library.prompt("fox").await.unwrap().unwrap().variants, variants);
+    assert_eq!(library.variants("fox").await.len(), 2);
     assert_eq!(library.rows("pairs WHERE archived AND title = 'kept'").await, 2);
 }
 
@@ -67,7 +77,7 @@ async fn a_negative_becomes_a_parent_once_it_serves_as_a_positive() {
 
     for text in ["fox", "blur"] {
         let prompt = library.prompt(text).await.unwrap().unwrap();
-        assert_eq!((prompt.is_parent, prompt.images, prompt.variants.len()), (true, 1, 1));
+        assert_eq!((prompt.is_parent, prompt.images, prompt.variants), (true, 1, 1));
     }
 }
 

@@ -18,7 +18,7 @@ impl Studio {
         studio
     }
 
-    async fn choose(&self, path: &str, node: Option<&str>) -> promptarium_db_core::Decision {
+    pub(super) async fn choose(&self, path: &str, node: Option<&str>) -> promptarium_db_core::Decision {
         self.decide(self.id(path).await, node).await.unwrap()
     }
 
@@ -84,7 +84,7 @@ async fn a_decision_gives_the_image_the_chosen_prompt_and_settings_until_it_is_u
     assert_eq!(chosen.passes, generation(&before).passes);
     assert_eq!(studio.paths("owl steps:30").await, ["doubt.png"]);
     assert_eq!(studio.paths(&format!("fox OR {WAITING}")).await, [""; 0]);
-    assert_eq!(studio.library().prompt("an owl").await.unwrap().unwrap().variants.len(), 1);
+    assert_eq!(studio.library().prompt("an owl").await.unwrap().unwrap().variants, 1);
     studio.assert_sound().await;
 
     let undone = studio.undo_decision(decision.id).await.unwrap();

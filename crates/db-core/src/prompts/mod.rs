@@ -1,0 +1,77 @@
+//! The prompt library: positives as parents, each with the negatives that it has been paired with.
+
+mod change;
+mod create;
+mod delete;
+mod details;
+mod edit;
+mod listing;
+mod matching;
+mod records;
+mod references;
+mod selection;
+mod terms;
+mod undo;
+
+use serde::{Deserialize, Serialize};
+use sqlx::SqliteConnection;
+
+pub use self::create::{NewPrompt, SavedPrompt};
+pub(crate) use self::create::{check_text, find_or_create};
+pub use self::delete::{PromptDeletion, ProtectedPrompt};
+pub use self::details::{PromptChange, PromptDetails};
+pub use self::edit::{PromptEdit, PromptsChanged};
+pub use self::listing::{ListedPrompt, PromptPage, PromptSort};
+pub use self::matching::{PromptFilter, TagMode};
+pub use self::records::{Prompt, PromptDetail, Variant, VariantScope};
+pub use self::references::Protection;
+pub use self::selection::PromptSelection;
+pub use self::undo::PromptUndo;
+use crate::Result;
+use crate::error::DatabaseResult;
+use crate::ids::{Digest, digest};
+use crate::images::json;
+use crate::sql::{Columns, assembled, json_list};
+
+pub(crate) fn prompt_digest(text: &str) -> Digest {
+    digest(&[text.trim().to_lowercase().as_bytes()])
+}
+
+/// The two kinds of record that have details. Their tables name those columns alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Owner {
+    Prompt,
+    Variant,
+}
+
+impl Owner {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Prompt => "prompt",
+            Self::Variant => "variant",
+        }
+    }
+
+    /// Its table, the table of its tags, and the column there that names it.
+    fn tables(self) -> [&'static str; 3] {
+        match self {
+            Self::Prompt => ["prompts", "prompt_tags", "prompt_id"],
+            Self::Variant => ["pairs", "pair_tags", "pair_id"],
+        }
+    }
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+fn list_of(ids: &[i64]) -> String {
+    json_list(ids.iter().copied())
+}
+
+/// The numbers that `selection` gives as `id`, with `list` as `?1`. They come as one value, since each row costs a trip.
+async fn select_ids(connection: &mut SqliteConnection, selection: &str, list: &str) -> Result<Vec<i64>> {
+    let statement = assembled(format!("SELECT json_group_array(id) FROM ({selection})")).bind(list);
+    json(&mut Columns::of(&statement.fetch_one(connection).await.db()?))
+}
