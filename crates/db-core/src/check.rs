@@ -1,4 +1,5 @@
 use crate::documents::{self, StoredDocument};
+use crate::error::DatabaseResult;
 use crate::{Error, Library, Result};
 
 /// Each query counts the rows that break an invariant.
@@ -24,6 +25,11 @@ const INVARIANTS: &[(&str, &str)] = &[
             OR (v.id NOT NULL AND (i.positive_id, i.negative_id, i.setup_id, i.seed, i.review_shape)
                            IS NOT (v.positive_id, v.negative_id, v.setup_id, v.seed, NULL))",
     ),
+    (
+        "images that differ from their record in the trash",
+        "SELECT count(*) FROM images LEFT JOIN trash ON image_id = id
+         WHERE iif(image_id IS NULL, state > 2, state != iif(emptied_at IS NULL, 3, 4))",
+    ),
     ("documents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM documents"),
     ("contents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM contents"),
     ("texts that search cannot find", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT rowid FROM text_words)"),
@@ -31,6 +37,21 @@ const INVARIANTS: &[(&str, &str)] = &[
         "wrong tallies of a text",
         "SELECT count(*) FROM texts LEFT JOIN text_tallies ON text_id = id
          WHERE listed IS NOT (SELECT count(*) FROM images WHERE positive_id = texts.id AND state = 0)",
+    ),
+    (
+        "wrong tallies of a tag",
+        "SELECT count(*) FROM tags n WHERE listed !=
+            (SELECT count(*) FROM content_tags CROSS JOIN images USING (content_id) WHERE tag_id = n.id AND state = 0)",
+    ),
+    (
+        "wrong tallies of a category",
+        "SELECT count(*) FROM categories n WHERE listed !=
+            (SELECT count(*) FROM marks CROSS JOIN images USING (content_id) WHERE category_id = n.id AND state = 0)",
+    ),
+    (
+        "wrong tallies of a collection",
+        "SELECT count(*) FROM collections n WHERE listed !=
+            (SELECT count(*) FROM collection_members CROSS JOIN images USING (content_id) WHERE collection_id = n.id AND state = 0)",
     ),
     (
         "wrong tallies of a folder",
@@ -52,10 +73,15 @@ impl Library {
     }
 
     async fn find_faults(&self, faults: &mut Vec<String>) -> Result<()> {
+        // FTS5 checks its index against the layout that this connection last saw, and only a query refreshes that.
+        let mut snapshot = self.readers().begin().await.db()?;
+        sqlx::query("SELECT rowid FROM text_words LIMIT 1").execute(&mut *snapshot).await.db()?;
         for &(fault, sql) in INVARIANTS {
-            let counts = self.select(sqlx::query(sql), |row| row.take::<i64>()).await?;
+            let counts: Vec<i64> = sqlx::query_scalar(sql).fetch_all(&mut *snapshot).await.db()?;
             faults.extend(counts.into_iter().filter(|&count| count > 0).map(|count| format!("{fault}: {count}")));
         }
+
+        drop(snapshot);
 
         let (mut after, mut damaged) = (0, 0);
         loop {
