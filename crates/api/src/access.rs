@@ -115,7 +115,7 @@ fn was_forwarded(request: &ServiceRequest, through_pack: bool) -> bool {
     request.headers().keys().map(|name| name.as_str()).any(|name| {
         matches!(name, "forwarded" | "via" | "x-real-ip" | "cf-connecting-ip" | "true-client-ip")
             || name.starts_with("x-forwarded-")
-            || (name.starts_with("x-promptarium-") && !through_pack)
+            || (matches!(name, PACK_SECRET | PACK_HOST | PACK_PEER) && !through_pack)
     })
 }
 
