@@ -39,6 +39,14 @@ export class Promptarium {
     }
   }
 
+  /** The names in the output folder, apart from hidden ones such as the trash. */
+  files(): string[] {
+    return fs
+      .readdirSync(this.output)
+      .filter((name) => !name.startsWith('.'))
+      .sort();
+  }
+
   /** Starts the server; after a `stop`, on the same port. */
   async serve(folders = [this.output]) {
     const port = this.url ? new URL(this.url).port : '0';

@@ -7,13 +7,15 @@ export class Workspace {
   readonly gallery: Locator;
   readonly cards: Locator;
   readonly viewer: Locator;
+  readonly selection: Locator;
   readonly inspector: Locator;
 
   constructor(readonly page: Page) {
-    this.search = page.getByRole('searchbox', { name: 'Search', exact: true });
+    this.search = page.getByRole('combobox', { name: 'Search', exact: true });
     this.total = page.getByTestId('total');
     this.gallery = page.getByTestId('gallery');
     this.cards = this.gallery.getByRole('link');
+    this.selection = page.getByRole('region', { name: 'Selection' });
     this.viewer = page.getByRole('dialog', { name: 'Viewer' });
     this.inspector = page.getByRole('complementary', { name: 'Details' });
   }
@@ -44,6 +46,17 @@ export class Workspace {
 
   tab(name: string): Locator {
     return this.page.getByRole('button', { name: new RegExp(`^${name}( [\\d,]+)?$`) });
+  }
+
+  async press(...keys: string[]) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** The files that the server finds for a search. */
+  async found(q: string): Promise<string[]> {
+    const url = new URL('api/v1/images', this.page.url()).href;
+    const answer = await this.page.request.get(url, { params: { q } });
+    return ((await answer.json()) as { items: { path: string }[] }).items.map(({ path }) => path);
   }
 
   async expectCards(...names: string[]) {

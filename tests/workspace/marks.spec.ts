@@ -1,19 +1,7 @@
-import type { Page } from '@playwright/test';
 import { expect, test } from '../support/test';
 import { Workspace } from '../support/workspace';
 
 const MARKS = '**/api/v1/images/*/marks';
-
-async function press(page: Page, ...keys: string[]) {
-  for (const key of keys) await page.keyboard.press(key);
-}
-
-/** The files that the server finds for a search. */
-async function found(page: Page, q: string): Promise<string[]> {
-  const url = new URL('api/v1/images', page.url()).href;
-  const answer = await page.request.get(url, { params: { q } });
-  return ((await answer.json()) as { items: { path: string }[] }).items.map(({ path }) => path);
-}
 
 const noteOf = ({ inspector }: Workspace) => inspector.getByRole('textbox', { name: 'Note' });
 
@@ -21,28 +9,28 @@ test('images are culled by keyboard alone, with undo', async ({ app, page, works
   app.saveStudies(3);
   await app.serve();
   await workspace.open(app.url, 3);
-  await press(page, '/', 'ArrowDown');
+  await workspace.press('/', 'ArrowDown');
   await expect(workspace.card('2.png')).toBeFocused();
 
-  await press(page, '4', 'p', 'ArrowRight');
+  await workspace.press('4', 'p', 'ArrowRight');
   await expect(workspace.card('2.png')).toHaveAccessibleName(/Favourite.*Rating\s*4/);
-  await press(page, '2', '5', '0', 'z', 'Control+z', 't');
+  await workspace.press('2', '5', '0', 'z', 'Control+z', 't');
   await page.keyboard.type('top 10');
-  await press(page, 'Enter', 'Enter');
+  await workspace.press('Enter', 'Enter');
   await expect(workspace.card('1.png')).toBeFocused();
-  await expect.poll(() => found(page, 'rating:2 tag:"top 10" -is:favorite')).toEqual(['1.png']);
+  await expect.poll(() => workspace.found('rating:2 tag:"top 10" -is:favorite')).toEqual(['1.png']);
 
-  await press(page, 'Enter');
+  await workspace.press('Enter');
   await workspace.expectViewing('1.png');
-  await press(page, 'ArrowRight', '3', 'p', 'Control+z', 't');
+  await workspace.press('ArrowRight', '3', 'p', 'Control+z', 't');
   await page.keyboard.type('to');
   await expect(page.getByRole('option', { name: 'top 10' })).toBeVisible();
-  await press(page, 'ArrowDown', 'Enter', 'Escape', '?');
+  await workspace.press('ArrowDown', 'Enter', 'Escape', '?');
   await expect(page.getByRole('dialog', { name: 'Keys' })).toContainText('Clear the rating');
-  await press(page, '1', 'ArrowLeft', 'Escape');
+  await workspace.press('1', 'ArrowLeft', 'Escape');
   await workspace.expectViewing('0.png');
   await expect(workspace.button('3 stars')).toHaveAttribute('aria-pressed', 'true');
-  await expect.poll(() => found(page, 'rating:3 tag:"top 10" -is:favorite')).toEqual(['0.png']);
+  await expect.poll(() => workspace.found('rating:3 tag:"top 10" -is:favorite')).toEqual(['0.png']);
 });
 
 test('an image that its edit takes out of a search stays put', async ({ app, page, workspace }) => {
@@ -105,10 +93,10 @@ test('a note edited in two tabs loses neither text', async ({ app, page, context
   await noteOf(other).fill('fix the hands');
   await other.button('2 stars').click();
   await expect(workspace.button('2 stars')).toHaveAttribute('aria-pressed', 'true');
-  await press(page, 'Escape');
+  await workspace.press('Escape');
   await expect(workspace.inspector.getByRole('alert')).toContainText('fix the hands');
 
-  await press(page, 'Escape');
+  await workspace.press('Escape');
   await workspace.card('0.png').click();
   await expect(noteOf(workspace)).toHaveValue('print 5 of it');
   await workspace.button('Keep both').click();
@@ -129,7 +117,7 @@ test('markup in a tag stays text, and the tag searches', async ({ app, page, wor
   await workspace.open(app.url, 2);
   await workspace.card('0.png').click();
   await workspace.inspector.getByRole('combobox', { name: 'Add a tag' }).fill(tag);
-  await press(page, 'Enter');
+  await workspace.press('Enter');
 
   const chips = workspace.inspector.getByRole('list', { name: 'Tags' });
   await expect(chips).toHaveText(tag);

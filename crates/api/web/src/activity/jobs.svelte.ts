@@ -13,6 +13,7 @@ class Jobs {
   #updates = $state.raw<Record<number, Job>>({});
   /** The job that the user last started, whose ending they are told of. */
   #awaited: { id: number; onEnd: (job: Job) => void } | undefined;
+  #waiting: { id: number; resolve: (job: Job) => void }[] = [];
 
   readonly list = $derived.by(() => {
     const listed = this.#listing.value?.filter(({ id }) => !this.#updates[id]) ?? [];
@@ -23,17 +24,20 @@ class Jobs {
   readonly loaded = $derived(this.#listing.value !== undefined);
   readonly error = $derived(this.#listing.error);
 
-  readonly reload = () => {
+  readonly reload = async () => {
     if (this.loaded) this.#listing.value = this.list;
     this.#updates = {};
-    return this.#listing.load(
+    await this.#listing.load(
       async (signal) => (await body(api.GET('/api/v1/jobs', { signal }))).items,
     );
+    // A job may have ended while the stream was closed.
+    for (const job of this.list) this.#settle(job);
   };
 
   update(job: Job) {
     const kept = Object.entries(this.#updates).slice(-KEPT);
     this.#updates = { ...Object.fromEntries(kept), [job.id]: job };
+    this.#settle(job);
     if (job.id !== this.#awaited?.id || isActive(job)) return;
     this.#awaited.onEnd(job);
     this.#awaited = undefined;
@@ -43,6 +47,20 @@ class Jobs {
   announce(job: Job, onEnd = (ended: Job) => toast.show(ended.status_line)) {
     this.#awaited = { id: job.id, onEnd };
     this.update(this.list.find(({ id }) => id === job.id) ?? job);
+  }
+
+  /** Adds a job from the answer that started it, and gives it as it ends. */
+  ended(job: Job): Promise<Job> {
+    return new Promise((resolve) => {
+      this.#waiting.push({ id: job.id, resolve });
+      this.update((isActive(job) && this.list.find(({ id }) => id === job.id)) || job);
+    });
+  }
+
+  #settle(job: Job) {
+    if (isActive(job)) return;
+    for (const { id, resolve } of this.#waiting) if (id === job.id) resolve(job);
+    this.#waiting = this.#waiting.filter(({ id }) => id !== job.id);
   }
 
   scan() {

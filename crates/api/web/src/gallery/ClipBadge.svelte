@@ -20,7 +20,7 @@
   span {
     position: absolute;
     top: clamp(2px, 4cqw, 6px);
-    right: clamp(2px, 4cqw, 6px);
+    right: var(--beside-tick, clamp(2px, 4cqw, 6px));
     display: flex;
     align-items: center;
     gap: 4px;

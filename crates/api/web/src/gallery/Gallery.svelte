@@ -1,30 +1,50 @@
 <!-- @component An endless list of images, of which only those near the viewport are in the DOM. -->
-<script lang="ts">
+<script lang="ts" generics="T extends Shape & { path: string }">
   import { tick, untrack, type Snippet } from 'svelte';
-  import type { ImageItem } from '../api/client';
   import { watch } from '../api/watch.svelte';
-  import { runMarkKey } from '../marks/keys';
-  import { opensElsewhere, runKey } from '../ui/keys';
-  import Card from './Card.svelte';
+  import type { Picked } from '../selection/picked';
+  import Failure from '../ui/Failure.svelte';
+  import { fileName } from '../ui/format';
+  import { runKey } from '../ui/keys';
+  import Loading from '../ui/Loading.svelte';
+  import Cell from './Cell.svelte';
   import type { FeedState } from './feed';
-  import { Geometry, type Anchor, type Direction, type Layout } from './geometry';
-  import Row from './Row.svelte';
+  import { Geometry, type Anchor, type Direction, type Layout, type Shape } from './geometry';
   import { scrollWindow } from './scroll-window';
 
   interface Props {
-    list: FeedState<ImageItem>;
+    list: FeedState<T>;
+    picked: Picked;
     layout: Layout;
     cardSize: number;
     /** Where a list that has just been opened starts. */
-    start: () => Anchor | undefined;
-    href: (item: ImageItem) => string;
-    onopen: (item: ImageItem) => void;
-    onmove: (anchor: Anchor | undefined) => void;
+    start?: () => Anchor | undefined;
+    href: (item: T) => string;
+    onopen: (item: T) => void;
+    onkey?: (event: KeyboardEvent, item: T) => void;
+    ondrag?: (event: DragEvent, item: T) => void;
+    onmove?: (anchor: Anchor | undefined) => void;
     onneed: (count: number) => void;
-    footer: Snippet;
+    card: Snippet<[item: T]>;
+    /** Tries again after more could not be loaded. */
+    retry: () => void;
   }
 
-  const { list, layout, cardSize, start, href, onopen, onmove, onneed, footer }: Props = $props();
+  let {
+    list,
+    picked = $bindable(),
+    layout,
+    cardSize,
+    start,
+    href,
+    onopen,
+    onkey,
+    ondrag,
+    onmove,
+    onneed,
+    card,
+    retry,
+  }: Props = $props();
 
   let scroller: HTMLElement;
   let width = $state(0);
@@ -38,11 +58,12 @@
   let opened = 0;
 
   /** What is drawn. It is set in one step with the scroll position, so the two always agree. */
-  let placed = $state.raw<{ geometry: Geometry; items: readonly ImageItem[]; key: string }>();
+  let placed = $state.raw<{ geometry: Geometry; items: readonly T[]; key: string }>();
 
   const focused = $derived(placed?.items.findIndex(({ id }) => id === focusedId) ?? -1);
   const near = $derived(placed?.geometry.between(top - viewport / 2, top + viewport * 1.5) ?? []);
   const inView = $derived(placed?.geometry.between(top, top + viewport) ?? []);
+  const order = $derived(placed?.items.map(({ id }) => id) ?? []);
   const tabStop = $derived(inView.includes(focused) ? focused : inView[0]);
 
   // The focused card stays mounted when it scrolls away, or the keyboard would lose its place.
@@ -68,14 +89,17 @@
     (items) => items && onneed(items.length + 1),
   );
 
-  function arrange(key: string, items: readonly ImageItem[]) {
+  function arrange(key: string, items: readonly T[]) {
+    const left = scroller.contains(document.activeElement) ? focused : -1;
     const kept = placed?.key === key ? placed.geometry : undefined;
     const geometry = kept ?? new Geometry(layout, width, cardSize);
     geometry.extend(items);
     placed = { geometry, items, key };
-    if (opened !== list.opened) [opened, anchor] = [list.opened, start()];
+    if (opened !== list.opened) [opened, anchor] = [list.opened, start?.()];
     if (kept) track(origin + scroller.scrollTop);
     else moveTo(geometry.topOf(anchor));
+    // When the keyboard's card goes, the one that takes its place has it.
+    if (left >= 0 && focused < 0) focus(Math.min(left, items.length - 1));
   }
 
   /** Takes note of a scroll position, and moves the window along the list if that is due. */
@@ -105,7 +129,7 @@
 
   function remember() {
     anchor = placed?.geometry.anchorAt(top);
-    onmove(anchor);
+    onmove?.(anchor);
   }
 
   /** How many items are on or near the screen, if the list is at its top. */
@@ -136,19 +160,26 @@
   /** Puts the keyboard on an item: by default the last one it was on, if that is in view. */
   export async function focus(index = tabStop ?? 0) {
     await reveal(index);
-    scroller.querySelector<HTMLElement>(`[data-index="${index}"]`)?.focus({ preventScroll: true });
+    link(index)?.focus({ preventScroll: true });
   }
 
-  function onkeydown(event: KeyboardEvent, item: ImageItem) {
-    runMarkKey(event, item);
+  const link = (index: number) => scroller?.querySelector<HTMLElement>(`[data-index="${index}"]`);
+
+  function onkeydown(event: KeyboardEvent, item: T) {
+    onkey?.(event, item);
     if (!placed || focused < 0) return;
     const { geometry } = placed;
-    const step = (direction: Direction) => () => focus(geometry.neighbour(focused, direction));
+    const go = (index: number) => {
+      if (event.shiftKey) picked = picked.extendTo(order[index] ?? item.id, order, item.id);
+      focus(index);
+    };
+    const toggle = () => event.repeat || (picked = picked.toggle(item.id));
+    const step = (direction: Direction) => () => go(geometry.neighbour(focused, direction));
     const page = (direction: Direction) => () => {
       let index = focused;
       const rows = Math.max(1, Math.floor(viewport / geometry.box(focused).height));
       for (let row = 0; row < rows; row++) index = geometry.neighbour(index, direction);
-      focus(index);
+      go(index);
     };
     runKey(event, {
       ArrowLeft: step('left'),
@@ -157,15 +188,25 @@
       ArrowDown: step('down'),
       PageUp: page('up'),
       PageDown: page('down'),
-      Home: () => focus(0),
-      End: () => focus(geometry.count - 1),
+      Home: () => go(0),
+      End: () => go(geometry.count - 1),
+      x: toggle,
+      ' ': toggle,
     });
   }
 
-  function open(event: MouseEvent, item: ImageItem) {
-    if (opensElsewhere(event)) return;
+  function select(event: { shiftKey: boolean }, index: number, item: T) {
+    picked = picked.click(item.id, event, order);
+    focusedId = item.id;
+    link(index)?.focus({ preventScroll: true });
+  }
+
+  /** While anything is selected a click selects too, but Enter still opens. */
+  function onclick(event: MouseEvent, index: number, item: T) {
     event.preventDefault();
-    onopen(item);
+    const held = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (held || (picked.active && event.detail > 0)) select(event, index, item);
+    else onopen(item);
   }
 </script>
 
@@ -191,21 +232,31 @@
         style:width="{box.width}px"
         style:height="{box.height}px"
       >
-        <a
+        <Cell
+          name={fileName(item.path)}
+          row={layout === 'list'}
+          selected={picked.has(item.id)}
+          selecting={picked.active}
           href={href(item)}
           data-index={index}
           tabindex={index === tabStop ? 0 : -1}
-          draggable="false"
+          draggable={Boolean(ondrag)}
+          onpick={(event) => select(event, index, item)}
           onfocus={() => (focusedId = item.id)}
-          onclick={(event) => open(event, item)}
+          onclick={(event) => onclick(event, index, item)}
           onkeydown={(event) => onkeydown(event, item)}
+          ondragstart={(event) => ondrag?.(event, item)}
         >
-          {#if layout === 'list'}<Row {item} />{:else}<Card {item} />{/if}
-        </a>
+          {@render card(item)}
+        </Cell>
       </li>
     {/each}
   </ul>
-  {@render footer()}
+  {#if list.more && list.error}
+    <Failure what="More images" error={list.error} {retry} />
+  {:else if list.more}
+    <Loading />
+  {/if}
 </div>
 
 <style>
@@ -239,22 +290,5 @@
   li {
     position: absolute;
     container-type: size;
-  }
-
-  a {
-    position: absolute;
-    inset: 0;
-    overflow: hidden;
-    border-radius: var(--radius);
-    outline: 0;
-  }
-
-  a:focus-visible::after {
-    content: '';
-    position: absolute;
-    inset: 0;
-    border: 3px solid var(--accent);
-    border-radius: inherit;
-    box-shadow: inset 0 0 0 2px var(--canvas);
   }
 </style>

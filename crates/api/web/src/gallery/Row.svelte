@@ -4,7 +4,8 @@
   import Marks from './Marks.svelte';
   import Thumbnail from './Thumbnail.svelte';
 
-  const { item }: { item: ImageItem } = $props();
+  /** `when` stands in for the time at which the file was modified. */
+  const { item, when }: { item: ImageItem; when?: string } = $props();
 </script>
 
 <div class="row">
@@ -21,7 +22,7 @@
     <small class="truncate">{item.seed && `Seed ${item.seed}`}</small>
   </div>
   <div class="fact file">
-    <span>{formatTime(item.modified)}</span>
+    <span>{when ?? formatTime(item.modified)}</span>
     <small>{[formatDimensions(item), formatBytes(item.size)].filter(Boolean).join(' · ')}</small>
   </div>
 </div>
@@ -72,7 +73,7 @@
   }
 
   .file {
-    width: 156px;
+    min-width: 156px;
     text-align: right;
     white-space: nowrap;
   }

@@ -123,3 +123,27 @@ test('revisiting asks only for the page of those items, and names the ones that 
   expect(cursors).toEqual(['399']);
   expect(shown()).toEqual(range(0, 900));
 });
+
+test('a hidden item is counted out once, before and after the server hears of it', async () => {
+  const ids = [1, 2, 3];
+  const { feed, shown } = await opened(serve(ids));
+  feed.hide(2);
+  await feed.refresh(() => 3);
+  expect([shown(), feed.state.total]).toEqual([[1, 3], 2]);
+
+  ids.splice(1, 1);
+  feed.confirmHidden(2);
+  await feed.refresh(held);
+  expect([shown(), feed.state.total]).toEqual([[1, 3], 2]);
+
+  feed.unhide(2);
+  expect([shown(), feed.state.total]).toEqual([[1, 2, 3], 3]);
+});
+
+test('a hidden item that was put back elsewhere returns with the next reading', async () => {
+  const { feed, shown } = await opened(serve([1, 2]));
+  feed.hide(2);
+  feed.confirmHidden(2);
+  await feed.refresh(() => 2);
+  expect(shown()).toEqual([1, 2]);
+});

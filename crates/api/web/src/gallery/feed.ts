@@ -44,6 +44,9 @@ export class Feed<T extends { id: number }> {
   #queue = Promise.resolve();
   #loaded = new Pages<T>();
   #totalWhenLoaded = 0;
+  /** The server's last count, in which hidden items may still be. */
+  #counted = 0;
+  readonly #hidden = new Map<number, 'leaving' | 'left' | 'uncounted'>();
 
   constructor(onChange: (state: FeedState<T>) => void) {
     this.#onChange = onChange;
@@ -56,6 +59,7 @@ export class Feed<T extends { id: number }> {
   open(fetch: FetchPage<T>, place?: { id: number; index: number }): Promise<void> {
     this.close();
     this.#fetch = fetch;
+    this.#hidden.clear();
     this.#set({ opening: true, error: undefined });
     return this.#enqueue(async (signal) => {
       const pages = await this.#loadStart((place?.index ?? 0) + MIN_PAGE, signal);
@@ -72,13 +76,41 @@ export class Feed<T extends { id: number }> {
     this.#queue = Promise.resolve();
   }
 
+  /** Takes an item out at once, ahead of the server. */
+  hide(id: number) {
+    this.#hidden.set(id, 'leaving');
+    this.#set({ ...this.#visible(), edition: this.state.edition + 1 });
+  }
+
+  /** Notes that the server has taken a hidden item out too, so later answers are to be believed. */
+  confirmHidden(id: number) {
+    this.#enqueue(async () => void (this.#hidden.has(id) && this.#hidden.set(id, 'left')));
+  }
+
+  /** Puts a hidden item back in its place, if the list still has that. */
+  unhide(id: number) {
+    if (this.#hidden.get(id) === 'uncounted') this.#counted++;
+    if (!this.#hidden.delete(id)) return;
+    this.#set({ ...this.#visible(), edition: this.state.edition + 1 });
+  }
+
+  /** Settles once all that was asked for so far is done. */
+  idle(): Promise<void> {
+    return this.#queue;
+  }
+
   /** Loads until there are `count` items or no more. Pages grow with the list. */
   reach(count: number): Promise<void> {
     return this.#enqueue(async (signal) => {
       const pages = this.#loaded;
-      while (pages.next && pages.items.length < count && !this.state.opening && !this.state.error) {
+      while (
+        pages.next &&
+        this.state.items.length < count &&
+        !this.state.opening &&
+        !this.state.error
+      ) {
         await this.#loadNext(pages, pages.items.length, signal);
-        this.#set({ items: pages.items, more: Boolean(pages.next) });
+        this.#set({ ...this.#visible(), more: Boolean(pages.next) });
       }
     });
   }
@@ -98,10 +130,12 @@ export class Feed<T extends { id: number }> {
       if (!pages.next && head.total > pages.items.length) {
         await pages.reloadLast((cursor) => this.#page(cursor, MAX_PAGE, signal));
       }
+      this.#counted = head.total;
+      for (const [id, stage] of this.#hidden)
+        if (stage === 'left') this.#hidden.set(id, 'uncounted');
       this.#set({
-        items: pages.items,
+        ...this.#visible(),
         more: Boolean(pages.next),
-        total: head.total,
         stale: true,
         unseen: this.#arrivalsIn(head),
         error: undefined,
@@ -120,10 +154,10 @@ export class Feed<T extends { id: number }> {
       const loaded = this.#loaded;
       const start = loaded.startOf(Math.min(...indexes));
       const pushedBy = start.cursor ? 0 : Math.min(this.state.unseen, MAX_PAGE);
-      const count = Math.max(...indexes) + 1 - start.index + pushedBy;
+      const count = Math.max(...indexes) + 1 + this.#hidden.size - start.index + pushedBy;
       const again = await this.#loadStart(count, signal, start.cursor);
       lost = indexes
-        .flatMap((index) => loaded.items[index] ?? [])
+        .flatMap((index) => this.state.items[index] ?? [])
         .filter(({ id }) => !again.has(id));
     });
     return lost;
@@ -158,10 +192,10 @@ export class Feed<T extends { id: number }> {
 
   #replace(pages: Pages<T>, also: Partial<FeedState<T>> = {}) {
     this.#loaded = pages;
-    this.#totalWhenLoaded = pages.total;
+    this.#counted = this.#totalWhenLoaded = pages.total;
+    this.#forgetHidden((id) => pages.has(id));
     this.#set({
-      items: pages.items,
-      total: pages.total,
+      ...this.#visible(),
       edition: this.state.edition + 1,
       more: Boolean(pages.next),
       stale: false,
@@ -169,6 +203,22 @@ export class Feed<T extends { id: number }> {
       error: undefined,
       ...also,
     });
+  }
+
+  /** Keeps only those that the server may not have heard of, and that are `listed`. */
+  #forgetHidden(listed: (id: number) => boolean) {
+    for (const [id, stage] of this.#hidden) {
+      if (stage !== 'leaving' || !listed(id)) this.#hidden.delete(id);
+    }
+  }
+
+  #visible(): Pick<FeedState<T>, 'items' | 'total'> {
+    const [hidden, { items }] = [this.#hidden, this.#loaded];
+    const counted = [...hidden.values()].filter((stage) => stage !== 'uncounted');
+    return {
+      items: hidden.size > 0 ? items.filter(({ id }) => !hidden.has(id)) : items,
+      total: Math.max(this.#counted - counted.length, 0),
+    };
   }
 
   #enqueue(task: (signal: AbortSignal) => Promise<void>): Promise<void> {

@@ -1,34 +1,48 @@
 <!-- @component The images that the view asks for, kept up to date, and the viewer over them. -->
 <script lang="ts">
   import ArrowUp from '@lucide/svelte/icons/arrow-up';
-  import { onDestroy, tick } from 'svelte';
+  import { onDestroy, untrack, type Snippet } from 'svelte';
   import { api, body, type ImageItem } from '../api/client';
   import { live } from '../api/live.svelte';
   import { paced } from '../api/pace';
   import { watch } from '../api/watch.svelte';
+  import Card from '../gallery/Card.svelte';
   import { Feed } from '../gallery/feed';
   import Gallery from '../gallery/Gallery.svelte';
+  import Row from '../gallery/Row.svelte';
+  import { showing } from '../gallery/showing.svelte';
   import { dependsOnMarks } from '../marks/edit';
-  import { runUndoKey } from '../marks/keys';
   import { known } from '../marks/known.svelte';
   import { marks } from '../marks/marks.svelte';
+  import { Culling } from '../selection/culling.svelte';
+  import { startDrag } from '../selection/drag';
+  import ImageActions from '../selection/ImageActions.svelte';
   import { frame } from '../shell/frame.svelte';
   import { router } from '../shell/router.svelte';
   import Failure from '../ui/Failure.svelte';
   import { formatNumber } from '../ui/format';
-  import { runPageKey } from '../ui/keys';
+  import { isCovered, runPageKey } from '../ui/keys';
   import Loading from '../ui/Loading.svelte';
+  import { undo } from '../ui/undo.svelte';
   import ImageViewer from '../viewer/ImageViewer.svelte';
-  import { navigation } from './navigation.svelte';
+  import { navigation as imagesPage, type Navigation } from './navigation.svelte';
   import NoImages from './NoImages.svelte';
   import Scope from './Scope.svelte';
+
+  /** Another page that shows images brings its own address, heading and empty state. */
+  interface Props {
+    navigation?: Navigation;
+    title?: string;
+    empty?: Snippet;
+  }
+
+  const { navigation = imagesPage, title, empty }: Props = $props();
 
   const REFRESH_REST_MS = 400;
 
   const feed: Feed<ImageItem> = new Feed((state) => (list = state));
   let list = $state.raw(feed.state);
-  let gallery = $state<Gallery>();
-  let lastViewed: number | undefined;
+  let gallery = $state<Gallery<ImageItem>>();
   let editsBefore = $state(marks.edits);
   let changedAt = 0;
 
@@ -41,13 +55,19 @@
   });
   const viewing = $derived(view.image !== undefined);
   /** An edit made here may have taken an image out of the results. It stays until asked. */
-  const culling = $derived(marks.edits > editsBefore && dependsOnMarks(view.q));
+  const edited = $derived(marks.edits > editsBefore && dependsOnMarks(view.q));
 
-  /** New files may move the list only while it is at its top and nothing covers it. */
+  const shown = untrack(() =>
+    showing({ feed, list: () => list, gallery: () => gallery, navigation }),
+  );
+  const culling = new Culling({ ...shown.host, matching: () => ({ ...query, q: view.q }) });
+  const selecting = $derived(culling.picked.active);
+
+  /** New files may move the list only while it is at its top, uncovered and unselected. */
   const movable = () => {
     if (viewing) return undefined;
     if (!gallery) return 0;
-    return culling ? undefined : gallery.shownAtTop();
+    return edited || selecting ? undefined : gallery.shownAtTop();
   };
   const refresh = paced(REFRESH_REST_MS, () =>
     feed.refresh(movable).then(() => void followMarks()),
@@ -66,6 +86,7 @@
 
   function load() {
     const asked = query;
+    culling.clear();
     editsBefore = marks.edits;
     feed.open(
       (page, signal) =>
@@ -89,18 +110,7 @@
     () => list.stale && movable() !== undefined,
     (due) => due && refresh(),
   );
-  watch(
-    () => viewing,
-    (now) => !now && list.opened > 0 && !list.opening && tick().then(returnFromViewer),
-  );
   onDestroy(() => feed.close());
-
-  /** A closing dialog gives the focus back to the card that opened it, not the one last seen. */
-  function returnFromViewer() {
-    const index = list.items.findIndex(({ id }) => id === lastViewed);
-    lastViewed = undefined;
-    gallery?.focus(index < 0 ? undefined : index);
-  }
 
   function catchUp() {
     editsBefore = marks.edits;
@@ -108,9 +118,10 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (document.querySelector(':modal')) return;
-    runUndoKey(event);
-    if (!(event.target instanceof HTMLSelectElement)) runPageKey(event, { z: () => marks.undo() });
+    if (isCovered() || event.defaultPrevented || event.target instanceof HTMLSelectElement) return;
+    culling.runKey(event);
+    culling.runSelectionKey(event);
+    runPageKey(event, { z: () => undo.last() });
   }
 
   export function focus() {
@@ -121,46 +132,52 @@
 <svelte:window {onkeydown} />
 
 <div class="results" style:--inset={frame.narrow ? '6px' : '12px'}>
-  <Scope total={list.opened > 0 && !(list.opening && list.error) ? list.total : undefined}>
-    {#if culling && list.stale}<button
-        class="link update"
-        title="Images that no longer match stay until you update"
-        onclick={catchUp}
-      >
-        Update
-      </button>{/if}
-  </Scope>
+  {#if selecting}
+    <ImageActions {culling} />
+  {:else}
+    <Scope
+      {title}
+      total={list.opened > 0 && !(list.opening && list.error) ? list.total : undefined}
+    >
+      {#if edited && list.stale}<button
+          class="link update"
+          title="Images that no longer match stay until you update"
+          onclick={catchUp}
+        >
+          Update
+        </button>{/if}
+    </Scope>
+  {/if}
 
   {#if list.opening && list.error}
     <Failure what="The images" error={list.error} {retry} />
   {:else if list.opened === 0}
     <Loading />
   {:else if list.items.length === 0}
-    <NoImages />
+    {#if empty}{@render empty()}{:else}<NoImages />{/if}
   {:else}
     <Gallery
       bind:this={gallery}
+      bind:picked={culling.picked}
       {list}
       layout={view.layout}
       cardSize={navigation.cardSize.value}
       start={() => router.anchor}
-      href={({ id }) => navigation.hash({ image: id })}
-      onopen={({ id }) => navigation.openImage(id)}
+      {...shown.gallery}
+      onkey={(event, item) => culling.runKey(event, item)}
+      ondrag={(event, { id }) =>
+        startDrag(event, culling.picked.has(id) ? culling.selection : { images: [id] })}
       onmove={(anchor) => {
         if (!list.opening) router.anchor = anchor;
         followMarks();
       }}
-      onneed={(count) => feed.reach(count)}
+      {retry}
     >
-      {#snippet footer()}
-        {#if list.more && list.error}
-          <Failure what="More images" error={list.error} {retry} />
-        {:else if list.more}
-          <Loading />
-        {/if}
+      {#snippet card(item)}
+        {#if view.layout === 'list'}<Row {item} />{:else}<Card {item} />{/if}
       {/snippet}
     </Gallery>
-    {#if list.unseen > 0 && !list.opening}
+    {#if list.unseen > 0 && !list.opening && !selecting}
       <button class="button primary arrivals" onclick={catchUp}>
         <ArrowUp />
         {formatNumber(list.unseen)} new
@@ -170,19 +187,13 @@
 </div>
 
 {#if view.image !== undefined && !list.opening}
-  {#key list.edition}
-    <ImageViewer
-      id={view.image}
-      {list}
-      onstep={({ id }, index) => {
-        navigation.stepTo(id);
-        lastViewed = id;
-        gallery?.reveal(index);
-      }}
-      onneed={(count) => feed.reach(count)}
-      onclose={() => navigation.closeImage()}
-    />
-  {/key}
+  <ImageViewer
+    id={view.image}
+    {list}
+    {culling}
+    {...shown.viewer}
+    onmove={(image) => culling.move(image)}
+  />
 {/if}
 
 <style>

@@ -2,15 +2,25 @@ import { Preference } from '../shell/preference.svelte';
 import { router } from '../shell/router.svelte';
 import { parseView, viewHash, type View } from './view';
 
-/** The Images page's view, and the ways to change it. */
-class Navigation {
-  readonly view = $derived(parseView(router.page === 'images' ? router.query : ''));
+const cardSize = new Preference('card-size', innerWidth < 600 ? 120 : 220);
+
+/** The view of a page's images, and the ways to change it. */
+export class Navigation {
+  readonly view: View;
 
   /** The width that a card should have, in pixels. */
-  readonly cardSize = new Preference('card-size', innerWidth < 600 ? 120 : 220);
+  readonly cardSize = cardSize;
+
+  readonly #address: (view: View) => string;
+
+  /** `read` takes the view from the present address, and `address` is its inverse. */
+  constructor(read: () => View, address: (view: View) => string) {
+    this.view = $derived(read());
+    this.#address = address;
+  }
 
   hash(change: Partial<View>): string {
-    return viewHash({ ...this.view, ...change });
+    return this.#address({ ...this.view, ...change });
   }
 
   /** Shows other images, from their start. */
@@ -45,4 +55,8 @@ class Navigation {
   }
 }
 
-export const navigation = new Navigation();
+/** The Images page's view. */
+export const navigation = new Navigation(
+  () => parseView(router.page === 'images' ? router.query : ''),
+  viewHash,
+);

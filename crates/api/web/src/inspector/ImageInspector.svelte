@@ -5,6 +5,7 @@
   import { live } from '../api/live.svelte';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
+  import { libraryHash } from '../library/address';
   import MarksEditor from '../marks/MarksEditor.svelte';
   import Candidates from '../review/Candidates.svelte';
   import { inOrder } from '../review/order';
@@ -13,7 +14,8 @@
   import { fileFacts, type Fact } from './facts';
   import Inspector from './Inspector.svelte';
 
-  const { image }: { image: ImageDetail } = $props();
+  /** `onmove` moves it to the trash, or out of it. */
+  const { image, onmove }: { image: ImageDetail; onmove: () => void } = $props();
 
   const inspection = new Resource<Inspection>();
   function load() {
@@ -33,6 +35,7 @@
   const warnings = $derived([
     ...(image.offline ? [`${image.source_name} is offline, so the original is out of reach.`] : []),
     ...(image.missing ? ['The file is no longer at this place.'] : []),
+    ...(image.trashed ? ['The file is in the trash.'] : []),
     ...image.warnings,
   ]);
   const facts: Fact[] = $derived([
@@ -71,6 +74,9 @@
   file={image}
   {facts}
   {warnings}
+  href={image.prompt_id
+    ? libraryHash({ prompt: image.prompt_id, variant: image.variant_id ?? 'none' })
+    : undefined}
   inspection={inspection.value}
   failure={inspection.error ? { error: inspection.error, retry: load } : undefined}
   prompts={image.review === 'pending' && rivals.length > 0 ? choice : undefined}
@@ -80,7 +86,7 @@
       This file was reviewed. <a class="link" href="#/review?tab=decisions">See the decisions</a>
     </p>
   {/if}
-  {#snippet lead()}<MarksEditor {image} />{/snippet}
+  {#snippet lead()}<MarksEditor {image} {onmove} />{/snippet}
   {#snippet download(document, label)}
     <a
       class="button"

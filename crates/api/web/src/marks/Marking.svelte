@@ -1,30 +1,36 @@
-<!-- @component What marking needs on every page: the tag dialog, and a guard for unsaved edits. -->
+<!-- @component What marking needs on every page: a dialog, undo, and a guard for unsaved edits. -->
 <script lang="ts">
   import { watch } from '../api/watch.svelte';
   import { fileName } from '../ui/format';
   import Sheet from '../ui/Sheet.svelte';
   import { toast } from '../ui/toast.svelte';
+  import { runUndoKey } from '../ui/undo.svelte';
   import { known } from './known.svelte';
   import { marks } from './marks.svelte';
   import { notes } from './notes.svelte';
-  import Tags from './Tags.svelte';
+  import { NAMES } from './names';
+  import Names from './Names.svelte';
 
-  const close = () => (marks.tagging = undefined);
+  const close = () => (marks.naming = undefined);
 
   // A card does not know its tags. They arrive before any edit to them is sent.
   watch(
-    () => marks.tagging,
+    () => marks.naming?.image,
     (image) => image && toast.reportFailure(marks.inTurn(() => known.readImage(image.id))),
   );
 </script>
 
 <svelte:window
   onbeforeunload={(event) => (marks.sending || notes.drafts.size > 0) && event.preventDefault()}
+  onkeydown={(event) => document.querySelector('.card:modal') || runUndoKey(event)}
   onpopstate={close}
 />
 
-{#if marks.tagging}
-  <Sheet title="Tags of {fileName(marks.tagging.path)}" onclose={close}>
-    <Tags image={marks.tagging} onclose={close} />
+{#if marks.naming}
+  <Sheet
+    title="{NAMES[marks.naming.kind].title} of {fileName(marks.naming.image.path)}"
+    onclose={close}
+  >
+    <Names {...marks.naming} onclose={close} />
   </Sheet>
 {/if}

@@ -1,81 +1,58 @@
-<!-- @component The rating, favourite, tags and note of an image. -->
+<!-- @component All the marks of an image. -->
 <script lang="ts">
-  import Heart from '@lucide/svelte/icons/heart';
-  import Star from '@lucide/svelte/icons/star';
-  import type { ImageCard } from '../api/client';
-  import { formatCount } from '../ui/format';
-  import IconButton from '../ui/IconButton.svelte';
-  import { RATINGS } from './keys';
+  import type { ImageDetail } from '../api/client';
+  import MoveButton from '../trash/MoveButton.svelte';
+  import Favorite from './Favorite.svelte';
   import { marks } from './marks.svelte';
+  import Names from './Names.svelte';
   import Note from './Note.svelte';
-  import Tags from './Tags.svelte';
+  import Stars from './Stars.svelte';
 
-  const { image }: { image: ImageCard } = $props();
+  const { image, onmove }: { image: ImageDetail; onmove: () => void } = $props();
 
-  const { rating, favorite } = $derived(marks.of(image));
+  const { rating, favorite, category } = $derived(marks.of(image));
 </script>
 
 <section aria-label="Marks">
-  <div role="group" aria-label="Rating and favourite">
-    {#each RATINGS as stars (stars)}
-      <IconButton
-        icon={Star}
-        label={formatCount(stars, 'star')}
-        shortcut={stars === rating ? '0 clears' : String(stars)}
-        class={['star', { lit: stars <= (rating ?? 0) }]}
-        aria-pressed={stars === rating}
-        onclick={() => marks.edit(image, { rating: stars === rating ? null : stars })}
-      />
-    {/each}
-    <IconButton
-      icon={Heart}
-      label="Favourite"
-      shortcut="P"
-      class={['heart', { lit: favorite }]}
-      aria-pressed={favorite}
-      onclick={() => marks.toggleFavorite(image)}
-    />
-  </div>
+  <Stars {rating} keyed onrate={(rating) => marks.edit(image, { rating })}>
+    <Favorite {favorite} onclick={() => marks.toggleFavorite(image)} />
+    <MoveButton trashed={image.trashed} onclick={onmove} />
+  </Stars>
   {#key image.id}
-    <Tags {image} />
+    <Names {image} kind="tag" />
+    <div class="pair">
+      <div>
+        <Names {image} kind="category" />
+        {#if !category && image.prompt_category}
+          <p class="origin truncate">From its prompt: <bdi>{image.prompt_category}</bdi></p>
+        {/if}
+      </div>
+      <div><Names {image} kind="collection" /></div>
+    </div>
     <Note {image} />
   {/key}
 </section>
 
 <style>
-  section {
+  section,
+  .pair > div {
     display: grid;
     grid-template-columns: 100%;
+    align-content: start;
     gap: 6px;
+  }
+
+  section {
     margin-top: -4px;
   }
 
-  div {
-    --lit: light-dark(#c98400, var(--caution));
-    display: flex;
-    margin: 0 -5px;
+  .pair {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(min(140px, 100%), 1fr));
+    gap: 6px;
+  }
 
-    :global(.icon-button) {
-      flex-shrink: 1;
-    }
-
-    :global(svg) {
-      width: 18px;
-      height: 18px;
-    }
-
-    :global(.heart) {
-      --lit: var(--negative);
-      margin-left: auto;
-    }
-
-    :global(.lit:not(:hover)) {
-      background: none;
-    }
-
-    :global(.lit svg) {
-      color: var(--lit);
-      fill: currentColor;
-    }
+  p {
+    margin-top: -3px;
   }
 </style>

@@ -4,7 +4,7 @@ type Shown = Pick<Marks, 'rating' | 'favorite'>;
 type Written = Omit<Marks, keyof Shown>;
 type Dated<T> = Map<number, { value: T; time: number }>;
 
-const UNWRITTEN: Written = { tags: [], note: null, revision: 0 };
+const UNWRITTEN: Written = { tags: [], note: null, category: null, collections: [], revision: 0 };
 
 /**
  * The server's latest word on each image's marks. Answers can overtake each other, so a reading
@@ -52,9 +52,10 @@ class Known {
     return image;
   }
 
-  learn(id: number, { rating, favorite, tags, note, revision }: Marks, time = this.now()) {
+  learn(id: number, marks: Marks, time = this.now()) {
+    const { rating, favorite, tags, note, category, collections, revision } = marks;
     keep(this.#shown, id, { rating, favorite }, time);
-    keep(this.#written, id, { tags, note, revision }, time);
+    keep(this.#written, id, { tags, note, category, collections, revision }, time);
     this.#version++;
   }
 }

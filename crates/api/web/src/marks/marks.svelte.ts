@@ -1,10 +1,10 @@
 import { api, body, type ImageCard, type Marks, type MarksEdit } from '../api/client';
 import { fileName } from '../ui/format';
 import { toast } from '../ui/toast.svelte';
-import { applied, inverse, type Edit } from './edit';
+import { undo } from '../ui/undo.svelte';
+import { applied, inverse, subject, type Edit } from './edit';
 import { known } from './known.svelte';
-
-const UNDO_DEPTH = 50;
+import type { NameKind } from './names';
 
 interface Step {
   image: ImageCard;
@@ -15,15 +15,15 @@ interface Step {
 class Marking {
   /** Counts the edits made here. */
   edits = $state(0);
-  /** The image whose tags are being edited in a dialog. */
-  tagging = $state.raw<ImageCard>();
+  /** The image whose tags or collections are being edited in a dialog. */
+  naming = $state.raw<{ image: ImageCard; kind: NameKind }>();
 
   #unsent = $state.raw<Step[]>([]);
-  #undos: Step[] = [];
+  #waiting = 0;
   #queue: Promise<unknown> = Promise.resolve();
 
   get sending(): boolean {
-    return this.#unsent.length > 0;
+    return this.#waiting > 0;
   }
 
   /** An image's marks, as they will be once every edit is through. */
@@ -34,32 +34,26 @@ class Marking {
   }
 
   async edit(image: ImageCard, edit: Edit) {
-    const undo = { image, edit: inverse(this.of(image), edit) };
-    if (Object.keys(undo.edit).length === 0) return;
-    this.#undos = [...this.#undos, undo].slice(-UNDO_DEPTH);
+    const back = { image, edit: inverse(this.of(image), edit) };
+    if (Object.keys(back.edit).length === 0) return;
+    const takeBack = () => {
+      toast.show(`Undid the change to the ${subject(edit)} of ${fileName(image.path)}.`);
+      return this.#send(back);
+    };
+    undo.push(takeBack);
     // An earlier edit may yet be refused, so what this one replaces is certain only in its turn.
-    this.inTurn(async () => (undo.edit = inverse(known.of(image), edit)));
-    if (!(await this.#send({ image, edit }))) {
-      this.#undos = this.#undos.filter((step) => step !== undo);
-    }
+    this.inTurn(async () => (back.edit = inverse(known.of(image), edit)));
+    if (!(await this.#send({ image, edit }))) undo.drop(takeBack);
   }
 
   toggleFavorite(image: ImageCard) {
     this.edit(image, { favorite: !this.of(image).favorite });
   }
 
-  undo() {
-    const step = this.#undos.pop();
-    if (!step) return toast.show('There is nothing to undo.');
-    const { rating, favorite } = step.edit;
-    const what = rating !== undefined ? 'rating' : favorite !== undefined ? 'favourite' : 'tags';
-    toast.show(`Undid the change to the ${what} of ${fileName(step.image.path)}.`);
-    this.#send(step);
-  }
-
   /** Runs `task` after all that was asked for before it. */
   inTurn<T>(task: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(task);
+    this.#waiting++;
+    const result = this.#queue.then(task).finally(() => this.#waiting--);
     this.#queue = result.catch(() => {});
     return result;
   }

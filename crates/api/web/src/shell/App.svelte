@@ -8,6 +8,7 @@
   import { review } from '../review/review.svelte';
   import AddSourceDialog from '../sources/AddSourceDialog.svelte';
   import { sources } from '../sources/sources.svelte';
+  import { trash } from '../trash/trash';
   import Modal from '../ui/Modal.svelte';
   import Notice from '../ui/Notice.svelte';
   import { frame } from './frame.svelte';
@@ -21,6 +22,7 @@
   onMount(() => live.follow((job) => jobs.update(job)));
   watch(() => live.changes, sources.reload);
   watch(() => live.changes, review.reload);
+  watch(() => live.changes, trash.reload);
   watch(() => live.connections, jobs.reload);
 
   $effect(() => {

@@ -7,6 +7,7 @@
   import Unplug from '@lucide/svelte/icons/unplug';
   import { onMount } from 'svelte';
   import { live } from '../api/live.svelte';
+  import Work from '../selection/Work.svelte';
   import { toast } from '../ui/toast.svelte';
 
   const { bottom = 16 }: { bottom?: number } = $props();
@@ -23,6 +24,7 @@
     {#if live.lost}
       <p class="floating lost"><Unplug /> Lost contact with the server. Reconnecting…</p>
     {/if}
+    <Work />
     {#if toast.message}
       <p class="floating">
         {toast.message}

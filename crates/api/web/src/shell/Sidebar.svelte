@@ -1,10 +1,12 @@
 <script lang="ts">
   import Moon from '@lucide/svelte/icons/moon';
   import Sun from '@lucide/svelte/icons/sun';
+  import Collections from '../collections/Collections.svelte';
   import Folders from '../sources/Folders.svelte';
   import { formatNumber } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import { opensElsewhere } from '../ui/keys';
+  import SavedViews from '../views/SavedViews.svelte';
   import { frame } from './frame.svelte';
   import logo from './logo.svg';
   import { PAGES } from './pages';
@@ -44,6 +46,8 @@
     {/each}
   </nav>
 
+  <SavedViews />
+  <Collections />
   <Folders />
 </aside>
 

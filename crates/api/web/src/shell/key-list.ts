@@ -5,7 +5,15 @@ export const KEYS = {
     'Clear the rating': ['0'],
     Favourite: ['P'],
     Tag: ['T'],
+    'Add to a collection': ['C'],
+    'Move to the trash': ['Del', '⌫'],
     Undo: ['Ctrl+Z', '⌘Z'],
+  },
+  Selecting: {
+    'Select, or not': ['X', 'Space'],
+    'Select a range': ['Shift+arrows'],
+    'Select all that match': ['Ctrl+A', '⌘A'],
+    'Clear the selection': ['Esc'],
   },
   Cards: {
     Move: ['←', '→', '↑', '↓', 'PgUp', 'PgDn'],
@@ -15,10 +23,28 @@ export const KEYS = {
   },
   Search: {
     'Go to the search field': ['/'],
-    'Go to the cards': ['↓'],
+    'Go to the completions, or the cards': ['↓'],
+    'Take that completion': ['Enter', 'Tab'],
     'Clear the search': ['Esc'],
   },
+  Views: { Reorder: ['Alt+↑', 'Alt+↓'], Rename: ['F2'], Delete: ['Del'] },
   Folders: { Move: ['↑', '↓'], 'Close, open': ['←', '→'], Choose: ['Enter'] },
+  Rows: {
+    'Go to the search field': ['/'],
+    Move: ['↑', '↓', 'PgUp', 'PgDn'],
+    'First, last': ['Home', 'End'],
+    Open: ['Enter'],
+    Undo: ['Ctrl+Z', '⌘Z'],
+  },
+  Prompts: {
+    'New prompt': ['N'],
+    'Rate, clear the rating': ['1–5', '0'],
+    Tag: ['T'],
+    Category: ['C'],
+    'Archive, or bring back': ['E'],
+    Delete: ['Del', '⌫'],
+  },
+  Tags: { Rename: ['R'], Merge: ['M'], Delete: ['Del', '⌫'] },
   Queue: {
     Move: ['↑', '↓', 'K', 'J'],
     'Choose that candidate': ['1–9'],
@@ -36,6 +62,7 @@ export const KEYS = {
     Slideshow: ['S'],
     'Full screen': ['F'],
     Details: ['I'],
+    'Select, or not': ['X'],
     Close: ['Esc'],
   },
   Clips: {

@@ -1,15 +1,24 @@
 import Activity from '@lucide/svelte/icons/activity';
+import BookText from '@lucide/svelte/icons/book-text';
 import FileSearch from '@lucide/svelte/icons/file-search';
 import Images from '@lucide/svelte/icons/images';
 import ListChecks from '@lucide/svelte/icons/list-checks';
+import Settings from '@lucide/svelte/icons/settings';
+import Tags from '@lucide/svelte/icons/tags';
+import Trash from '@lucide/svelte/icons/trash-2';
 import type { Component } from 'svelte';
 import ActivityPage from '../activity/ActivityPage.svelte';
 import { jobs } from '../activity/jobs.svelte';
 import ImagesPage from '../images/ImagesPage.svelte';
 import InspectPage from '../inspect/InspectPage.svelte';
+import LibraryPage from '../library/LibraryPage.svelte';
 import { review } from '../review/review.svelte';
 import ReviewPage from '../review/ReviewPage.svelte';
 import { sources } from '../sources/sources.svelte';
+import SystemPage from '../system/SystemPage.svelte';
+import TagsPage from '../tags/TagsPage.svelte';
+import { trash } from '../trash/trash';
+import TrashPage from '../trash/TrashPage.svelte';
 
 export interface Page {
   /** The page's name in the address. */
@@ -24,6 +33,8 @@ export interface Page {
 /** Every page of the workspace, in the sidebar's order. */
 export const PAGES: Page[] = [
   { id: 'images', title: 'Images', icon: Images, view: ImagesPage, count: () => sources.images },
+  { id: 'library', title: 'Library', icon: BookText, view: LibraryPage },
+  { id: 'tags', title: 'Tags', icon: Tags, view: TagsPage },
   {
     id: 'review',
     title: 'Needs review',
@@ -31,6 +42,7 @@ export const PAGES: Page[] = [
     view: ReviewPage,
     count: () => review.pending,
   },
+  { id: 'trash', title: 'Trash', icon: Trash, view: TrashPage, count: trash.count },
   { id: 'inspect', title: 'Inspect a file', icon: FileSearch, view: InspectPage },
   {
     id: 'activity',
@@ -39,4 +51,5 @@ export const PAGES: Page[] = [
     view: ActivityPage,
     count: () => jobs.active.length,
   },
+  { id: 'system', title: 'System', icon: Settings, view: SystemPage },
 ];

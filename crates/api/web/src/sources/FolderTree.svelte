@@ -70,7 +70,7 @@
   function onclick(event: MouseEvent) {
     const target = event.target as Element;
     const row = rows[Number(target.closest<HTMLElement>('[data-index]')?.dataset.index)];
-    if (!row || target.closest('.source-menu')) return;
+    if (!row || target.closest('.menu')) return;
     activeKey = row.node.key;
     if (target.closest('.twist.used')) toggled.set(row.node.key, !row.open);
     else choose(row.node);

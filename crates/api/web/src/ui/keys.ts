@@ -20,3 +20,14 @@ export function isTyping({ target }: Pick<Event, 'target'>): boolean {
 export function opensElsewhere(event: MouseEvent): boolean {
   return event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
 }
+
+/** Whether this is Ctrl or ⌘ with `key`, outside a text field. */
+export function isChord(event: KeyboardEvent, key: string): boolean {
+  const held = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey;
+  return held && event.key.toLowerCase() === key && !isTyping(event);
+}
+
+/** Whether a dialog or a popover lies over the page, and has the keys. */
+export function isCovered(): boolean {
+  return document.querySelector(':modal, [popover]:popover-open') !== null;
+}

@@ -8,6 +8,8 @@
   import type { FeedState } from '../gallery/feed';
   import ImageInspector from '../inspector/ImageInspector.svelte';
   import { known } from '../marks/known.svelte';
+  import type { Culling } from '../selection/culling.svelte';
+  import { moveImage } from '../trash/moves';
   import Failure from '../ui/Failure.svelte';
   import Loading from '../ui/Loading.svelte';
   import Modal from '../ui/Modal.svelte';
@@ -15,13 +17,25 @@
 
   interface Props {
     id: number;
-    list?: Pick<FeedState<ImageCard>, 'items' | 'total'>;
+    list?: Pick<FeedState<ImageCard>, 'items' | 'total' | 'edition'>;
+    /** The list's selection, which the keys act on if there is one. */
+    culling?: Culling;
+    /** Moves an image to the trash or out of it, and goes on. */
+    onmove?: (image: ImageCard) => void;
     onstep?: (item: ImageCard, index: number) => void;
     onneed?: (count: number) => void;
     onclose: () => void;
   }
 
-  const { id, list = { items: [], total: 0 }, onstep, onneed, onclose }: Props = $props();
+  const {
+    id,
+    list = { items: [], total: 0, edition: 0 },
+    culling,
+    onmove = moveAndClose,
+    onstep,
+    onneed,
+    onclose,
+  }: Props = $props();
 
   const LOOK_AHEAD = 20;
   const REFRESH_REST_MS = 400;
@@ -41,6 +55,11 @@
     () => index,
     () => index >= 0 && onneed?.(index + LOOK_AHEAD),
   );
+
+  function moveAndClose(image: ImageCard) {
+    moveImage(image);
+    onclose();
+  }
 </script>
 
 {#snippet inspector()}
@@ -48,7 +67,9 @@
     <Failure what="The details" error={detail.error} retry={load} />
   {:else if detail.value}
     <!-- The last image's details stay until the next arrive, but cannot be copied by mistake. -->
-    <div inert={!current}><ImageInspector image={detail.value} /></div>
+    <div inert={!current}>
+      <ImageInspector image={detail.value} onmove={() => current && onmove(current)} />
+    </div>
   {:else}
     <Loading />
   {/if}
@@ -56,10 +77,20 @@
 
 <Modal label="Viewer" shape="screen" {onclose}>
   {#if index >= 0}
-    <Viewer items={list.items} total={list.total} {index} {onstep} {onclose} {inspector} />
+    <Viewer
+      items={list.items}
+      total={list.total}
+      edition={list.edition}
+      {index}
+      {culling}
+      {onmove}
+      {onstep}
+      {onclose}
+      {inspector}
+    />
   {:else if current}
     {#key id}
-      <Viewer items={[current]} total={1} index={0} {onclose} {inspector} />
+      <Viewer items={[current]} total={1} index={0} {onmove} {onclose} {inspector} />
     {/key}
   {:else}
     <div class="waiting">

@@ -4,13 +4,16 @@
   import Download from '@lucide/svelte/icons/download';
   import Info from '@lucide/svelte/icons/info';
   import X from '@lucide/svelte/icons/x';
-  import { onMount, untrack, type Snippet } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import { serverUrl, type ImageCard } from '../api/client';
   import { watch } from '../api/watch.svelte';
   import Marks from '../gallery/Marks.svelte';
-  import { runMarkKey, runUndoKey } from '../marks/keys';
+  import { imageTarget, runMarkKey } from '../marks/keys';
+  import type { Culling } from '../selection/culling.svelte';
+  import Tick from '../selection/Tick.svelte';
   import Messages from '../shell/Messages.svelte';
   import { Preference } from '../shell/preference.svelte';
+  import MoveButton from '../trash/MoveButton.svelte';
   import { fileName, formatNumber } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import { runPageKey } from '../ui/keys';
@@ -20,13 +23,18 @@
   interface Props {
     items: readonly ImageCard[];
     total: number;
+    /** Changes when `items` has done more than grow at its end. */
+    edition?: number;
     index: number;
+    culling?: Culling;
+    onmove: (item: ImageCard) => void;
     onstep?: (item: ImageCard, index: number) => void;
     onclose: () => void;
     inspector: Snippet;
   }
 
-  const { items, total, index, onstep, onclose, inspector }: Props = $props();
+  const { items, total, edition, index, culling, onmove, onstep, onclose, inspector }: Props =
+    $props();
 
   const details = new Preference('inspector', true);
   const stage = untrack(() => new Stage(() => items, index));
@@ -35,14 +43,19 @@
   let root = $state<HTMLElement>();
   let canvas: HTMLElement;
 
-  onMount(() => stage.open(canvas, onclose));
+  // PhotoSwipe knows its slides by index, so it starts afresh when they shift.
+  const slides = $derived(edition);
+  $effect(() => {
+    void slides;
+    return untrack(() => stage.open(canvas, index, onclose));
+  });
   watch(
     () => index,
     () => index !== stage.index && stage.goTo(index),
   );
   watch(
-    () => stage.index,
-    (shown) => item && onstep?.(item, shown),
+    () => item?.id,
+    () => item && onstep?.(item, stage.index),
   );
   watch(
     () => items.length,
@@ -51,12 +64,17 @@
 
   const step = (by: number) => () => stage.goTo(stage.index + by);
   const toggleDetails = () => (details.value = !details.value);
+  const select = () => culling && item && (culling.picked = culling.picked.toggle(item.id));
 
   function onkeydown(event: KeyboardEvent) {
-    if (item) runMarkKey(event, item);
-    runUndoKey(event);
+    if (culling) culling.runKey(event, item);
+    else if (item)
+      runMarkKey(
+        event,
+        imageTarget(item, () => onmove(item)),
+      );
     if (event.target instanceof HTMLMediaElement) return;
-    runPageKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails });
+    runPageKey(event, { ArrowLeft: step(-1), ArrowRight: step(1), i: toggleDetails, x: select });
   }
 </script>
 
@@ -77,6 +95,19 @@
           </span>
         </div>
         <div class={{ repeated: details.value }}><Marks {item} /></div>
+        {#if culling}
+          {#if culling.picked.active}
+            <button
+              class="selected"
+              title="The keys act on the selection. Clear it"
+              onclick={culling.clear}
+            >
+              {formatNumber(culling.count)} selected <X />
+            </button>
+          {/if}
+          <Tick name={fileName(item.path)} checked={culling.picked.has(item.id)} onclick={select} />
+        {/if}
+        <MoveButton trashed={item.trashed} onclick={() => onmove(item)} />
         <a
           class="icon-button"
           href={serverUrl(item.file_url)}
@@ -159,6 +190,22 @@
     max-width: 100%;
     font-size: 13px;
     font-weight: 500;
+  }
+
+  .selected {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 4px;
+    padding: 2px 6px 2px 10px;
+    border-radius: 12px;
+    background: var(--action);
+    color: #fff;
+    font-size: 12px;
+
+    :global(svg) {
+      width: 12px;
+    }
   }
 
   .arrow {

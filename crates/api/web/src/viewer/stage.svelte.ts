@@ -32,7 +32,8 @@ export class Stage {
   }
 
   /** Shows the stage in `element`, which must be at the window's top left. Returns its undoing. */
-  open(element: HTMLElement, onDismiss: () => void): () => void {
+  open(element: HTMLElement, index: number, onDismiss: () => void): () => void {
+    [this.index, this.turns, this.flipped] = [index, 0, false];
     const pswp = (this.#pswp = new PhotoSwipe({
       appendToEl: element,
       getViewportSizeFn: () => ({ x: element.clientWidth, y: element.clientHeight }),
@@ -40,7 +41,7 @@ export class Stage {
         const side = x < 600 ? 0 : 16;
         return { top: 50, bottom: 56, left: side, right: side };
       },
-      index: this.index,
+      index,
       loop: false,
       wheelToZoom: true,
       imageClickAction: 'zoom',

@@ -1,25 +1,27 @@
-<!-- @component Takes a tag's name, suggesting those of the library. -->
+<!-- @component Takes the name of a tag, category or collection, suggesting those of the library. -->
 <script lang="ts">
-  import { api, body } from '../api/client';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
   import { formatNumber } from '../ui/format';
   import { runKey } from '../ui/keys';
-  import { hasTag } from './edit';
+  import { hasName } from './edit';
+  import { NAMES, suggest, type NameKind, type Suggestion } from './names';
 
   interface Props {
-    taken: string[];
-    onadd: (tag: string) => void;
+    kind: NameKind;
+    label?: string;
+    /** Names that are not worth suggesting. */
+    taken?: string[];
+    onpick: (name: string) => void;
     /** In a dialog: closes it. The field then starts with the focus. */
     onclose?: () => void;
   }
 
-  const { taken, onadd, onclose }: Props = $props();
+  const { kind, label = NAMES[kind].prompt, taken = [], onpick, onclose }: Props = $props();
 
   const SHOWN = 6;
-  const ASKED = 30;
   const id = $props.id();
-  const found = new Resource<{ items: { name: string; images: number }[] }>();
+  const found = new Resource<Suggestion[]>();
   let input: HTMLInputElement;
   let text = $state('');
   let focused = $state(false);
@@ -28,8 +30,8 @@
 
   const typed = $derived(text.trim());
   const options = $derived(
-    (focused ? (found.value?.items ?? []) : [])
-      .filter(({ name }) => !hasTag(taken, name))
+    (focused ? (found.value ?? []) : [])
+      .filter(({ name }) => !hasName(taken, name))
       .slice(0, SHOWN),
   );
   const active = $derived(options.findIndex(({ name }) => name === chosen));
@@ -39,15 +41,19 @@
     (q) => {
       chosen = undefined;
       if (q === false) return found.clear();
-      const params = { query: { q, limit: ASKED } };
-      found.load((signal) => body(api.GET('/api/v1/tags', { params, signal })));
+      found.load((signal) => suggest(kind, q, signal));
     },
   );
 
-  function add(tag: string) {
+  function add(name: string) {
     [text, chosen] = ['', undefined];
-    if (tag) onadd(tag);
+    if (name) onpick(name);
     else leave();
+  }
+
+  /** Picks what is typed, as a form must before it is sent. */
+  export function commit() {
+    if (typed) add(typed);
   }
 
   export function focus() {
@@ -68,15 +74,16 @@
   <input
     bind:this={input}
     bind:value={text}
-    bind:focused
+    onfocus={() => (focused = true)}
+    onblur={() => (focused = false)}
     class="field"
     role="combobox"
-    aria-label="Add a tag"
+    aria-label={label}
     aria-autocomplete="list"
     aria-controls={id}
     aria-expanded={options.length > 0}
     aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
-    placeholder="Add a tag"
+    placeholder={label}
     dir="auto"
     autocomplete="off"
     autocapitalize="off"
@@ -92,7 +99,7 @@
     hidden={options.length === 0}
     onmousedown={(event) => event.preventDefault()}
   >
-    {#each options as { name, images }, index (name)}
+    {#each options as { name, uses }, index (name)}
       <!-- The field keeps the focus, and has the keys. -->
       <!-- svelte-ignore a11y_click_events_have_key_events -->
       <li
@@ -102,7 +109,7 @@
         onclick={() => add(name)}
       >
         <span class="truncate" dir="auto">{name}</span>
-        <span class="count">{formatNumber(images)}</span>
+        <span class="count">{formatNumber(uses)}</span>
       </li>
     {/each}
   </ul>

@@ -1,0 +1,21 @@
+<script lang="ts">
+  import { api, body } from '../api/client';
+  import { live } from '../api/live.svelte';
+  import FormSheet from '../ui/FormSheet.svelte';
+
+  const { onclose }: { onclose: () => void } = $props();
+
+  let name = $state('');
+
+  async function create() {
+    await body(api.POST('/api/v1/collections', { body: { name } }));
+    live.changes++;
+    onclose();
+  }
+</script>
+
+<FormSheet title="New collection" action="Create" onsubmit={create} {onclose}>
+  <!-- svelte-ignore a11y_autofocus -->
+  <input class="field" aria-label="Name" dir="auto" required autofocus bind:value={name} />
+  <p class="muted">To fill it, drag pictures onto it or press <kbd>C</kbd> on them.</p>
+</FormSheet>

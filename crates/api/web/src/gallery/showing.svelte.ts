@@ -1,0 +1,72 @@
+import { onDestroy, tick } from 'svelte';
+import type { ImageCard } from '../api/client';
+import { watch } from '../api/watch.svelte';
+import type { Navigation } from '../images/navigation.svelte';
+import type { Feed, FeedState } from './feed';
+
+interface Cards {
+  focus(index?: number): Promise<void>;
+  reveal(index: number): Promise<void>;
+  shown(): number[];
+}
+
+interface Parts<T extends ImageCard> {
+  feed: Feed<T>;
+  list: () => FeedState<T>;
+  gallery: () => Cards | undefined;
+  navigation: Navigation;
+}
+
+/** Joins a gallery and the viewer over it, giving the props of each. Call it in a component. */
+export function showing<T extends ImageCard>({ feed, list, gallery, navigation }: Parts<T>) {
+  let lastViewed: number | undefined;
+  let mounted = true;
+  const viewing = () => navigation.view.image !== undefined;
+  const onneed = (count: number) => feed.reach(count);
+
+  async function focus(id: number | undefined) {
+    await tick();
+    const index = list().items.findIndex((item) => item.id === id);
+    gallery()?.focus(index < 0 ? undefined : index);
+  }
+
+  // A closing dialog gives the focus back to the card that opened it, not the one last seen.
+  watch(viewing, (now) => {
+    if (now || list().opened === 0 || list().opening) return;
+    focus(lastViewed);
+    lastViewed = undefined;
+  });
+  // A move can be undone after its page has been left.
+  onDestroy(() => (mounted = false));
+
+  return {
+    gallery: {
+      href: ({ id }: T) => navigation.hash({ image: id }),
+      onopen: ({ id }: T) => navigation.openImage(id),
+      onneed,
+    },
+    viewer: {
+      onstep({ id }: ImageCard, index: number) {
+        navigation.stepTo(id);
+        lastViewed = id;
+        gallery()?.reveal(index);
+      },
+      onneed,
+      onclose: () => navigation.closeImage(),
+    },
+    host: {
+      feed,
+      list,
+      show(id: number | undefined) {
+        if (!mounted) return;
+        if (!viewing()) focus(id);
+        else if (id === undefined) navigation.closeImage();
+        else navigation.stepTo(id);
+      },
+      async reread(count = 0) {
+        if (!mounted) return;
+        await feed.refresh(() => Math.max(count, (gallery()?.shown().at(-1) ?? 0) + 1));
+      },
+    },
+  };
+}

@@ -1,0 +1,69 @@
+<!-- @component The bar for a selection of images. -->
+<script lang="ts">
+  import Library from '@lucide/svelte/icons/gallery-vertical-end';
+  import Shapes from '@lucide/svelte/icons/shapes';
+  import Sheet from '@lucide/svelte/icons/file-spreadsheet';
+  import Star from '@lucide/svelte/icons/star';
+  import StickyNote from '@lucide/svelte/icons/sticky-note';
+  import Tag from '@lucide/svelte/icons/tag';
+  import Favorite from '../marks/Favorite.svelte';
+  import Stars from '../marks/Stars.svelte';
+  import { frame } from '../shell/frame.svelte';
+  import { exportCsv } from '../system/csv';
+  import MoveButton from '../trash/MoveButton.svelte';
+  import TrashPlan from '../trash/TrashPlan.svelte';
+  import { formatCount } from '../ui/format';
+  import IconButton from '../ui/IconButton.svelte';
+  import Popover from '../ui/Popover.svelte';
+  import BulkBar from './BulkBar.svelte';
+  import BulkName from './BulkName.svelte';
+  import BulkNote from './BulkNote.svelte';
+  import type { Culling } from './culling.svelte';
+
+  const { culling }: { culling: Culling } = $props();
+
+  const { asking, count, total, shared } = $derived(culling);
+  const ask = (what: Culling['asking']) => () => (culling.asking = what);
+  const dialog = $derived({
+    images: formatCount(count, 'image'),
+    onedit: culling.edit.bind(culling),
+    onclose: ask(undefined),
+  });
+</script>
+
+{#snippet stars()}
+  <Stars rating={shared.rating} keyed onrate={(rating) => culling.edit({ rating })} />
+{/snippet}
+
+<BulkBar {count} {total} onall={culling.selectAll} onclear={culling.clear}>
+  {#if frame.narrow}
+    <Popover icon={Star} label="Rate" width={206}>{@render stars()}</Popover>
+  {:else}
+    <div>{@render stars()}</div>
+  {/if}
+  <Favorite favorite={shared.favorite} onclick={culling.toggleFavorite} />
+  <IconButton icon={Tag} label="Tags" shortcut="T" onclick={ask('tag')} />
+  <IconButton icon={Shapes} label="Category" onclick={ask('category')} />
+  <IconButton icon={Library} label="Collections" shortcut="C" onclick={ask('collection')} />
+  <IconButton icon={StickyNote} label="Note" onclick={ask('note')} />
+  <IconButton icon={Sheet} label="Export CSV" onclick={() => exportCsv(culling.selection)} />
+  <MoveButton onclick={ask('trash')} />
+</BulkBar>
+
+{#if asking === 'trash'}
+  <TrashPlan
+    selection={culling.selection}
+    onconfirm={() => culling.trash()}
+    onclose={dialog.onclose}
+  />
+{:else if asking === 'note'}
+  <BulkNote {...dialog} />
+{:else if asking}
+  <BulkName kind={asking} {...dialog} />
+{/if}
+
+<style>
+  div {
+    margin-right: 12px;
+  }
+</style>

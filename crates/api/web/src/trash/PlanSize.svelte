@@ -1,0 +1,16 @@
+<!-- @component How many files a plan is for and how large they are, once that is known. -->
+<script lang="ts">
+  import type { TrashPlan } from '../api/client';
+  import type { Resource } from '../api/resource.svelte';
+  import { formatBytes, formatCount } from '../ui/format';
+
+  const { plan }: { plan: Resource<TrashPlan> } = $props();
+</script>
+
+<p role="status">
+  {#if plan.value}
+    <strong>{formatCount(plan.value.count, 'file')}, {formatBytes(plan.value.bytes)}</strong>
+  {:else}
+    {plan.error ?? 'Counting…'}
+  {/if}
+</p>

@@ -1,0 +1,56 @@
+<!-- @component The plan of a destructive action, and the button that carries it out. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import Sheet from './Sheet.svelte';
+
+  interface Props {
+    title: string;
+    action: string;
+    /** Whether the plan is there to be agreed to. */
+    ready?: boolean;
+    /** The dialog closes when this succeeds, and says why if it fails. */
+    onconfirm: () => Promise<unknown>;
+    onclose: () => void;
+    children: Snippet;
+  }
+
+  const { title, action, ready = true, onconfirm, onclose, children }: Props = $props();
+
+  let error = $state<string>();
+  let busy = $state(false);
+
+  async function confirm() {
+    busy = true;
+    try {
+      await onconfirm();
+      onclose();
+    } catch (failure) {
+      error = (failure as Error).message;
+    }
+    busy = false;
+  }
+</script>
+
+<Sheet {title} {onclose}>
+  {@render children()}
+  {#if error}<p role="alert">{error}</p>{/if}
+  <footer>
+    <!-- svelte-ignore a11y_autofocus -->
+    <button class="button" autofocus onclick={onclose}>Cancel</button>
+    <button class="button danger" disabled={busy || !ready} onclick={confirm}>{action}</button>
+  </footer>
+</Sheet>
+
+<style>
+  p {
+    color: var(--negative);
+  }
+
+  footer {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: flex-end;
+    gap: 8px;
+    margin-top: 8px;
+  }
+</style>

@@ -1,0 +1,66 @@
+<!-- @component The ⋯ menu of a row. -->
+<script lang="ts">
+  import Ellipsis from '@lucide/svelte/icons/ellipsis';
+  import type { Component } from 'svelte';
+  import Popover from './Popover.svelte';
+
+  interface Props {
+    label: string;
+    items: { label: string; icon: Component; run: () => unknown; disabled?: boolean }[];
+  }
+
+  const { label, items }: Props = $props();
+</script>
+
+<span class="menu" style:--items={items.length}>
+  <Popover icon={Ellipsis} {label} width={160}>
+    {#snippet children(close)}
+      {#each items as item (item.label)}
+        <button
+          disabled={item.disabled}
+          onclick={() => {
+            close();
+            item.run();
+          }}
+        >
+          <item.icon />
+          {item.label}
+        </button>
+      {/each}
+    {/snippet}
+  </Popover>
+</span>
+
+<style>
+  .menu {
+    display: flex;
+    margin: 0 -6px 0 -4px;
+
+    > :global(.icon-button) {
+      width: calc(var(--control) - 6px);
+      height: calc(var(--control) - 6px);
+    }
+
+    /* Its row may be the last row on the screen. */
+    > :global(div[popover]) {
+      top: min(var(--top) - 6px, 100dvh - var(--items) * var(--control) - 18px);
+      max-height: none;
+      padding: 4px;
+      color: var(--text);
+    }
+  }
+
+  button {
+    display: flex;
+    align-items: center;
+    gap: 8px;
+    width: 100%;
+    height: var(--control);
+    padding: 0 8px;
+    border-radius: var(--radius);
+  }
+
+  button:hover {
+    background: var(--hover);
+  }
+</style>
