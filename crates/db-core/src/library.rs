@@ -8,6 +8,7 @@ use sqlx::{ConnectOptions, Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
 use crate::error::DatabaseResult;
+use crate::search::FacetCache;
 use crate::sql::{Columns, Statement, map_rows};
 use crate::{Error, Result, network, schema};
 
@@ -34,6 +35,7 @@ struct Shared {
     readers: SqlitePool,
     committed: watch::Sender<()>,
     in_use: File,
+    facets: FacetCache,
 }
 
 /// Whether a commit waits for the disk.
@@ -76,7 +78,8 @@ impl Library {
         let reader_options = options.read_only(true).with_regexp().pragma("cache_size", "-20000");
         let readers = pool(READERS).connect_lazy_with(reader_options);
 
-        let shared = Shared { folder, epoch, writer, readers, committed: watch::Sender::new(()), in_use };
+        let facets = FacetCache::default();
+        let shared = Shared { folder, epoch, writer, readers, committed: watch::Sender::new(()), in_use, facets };
         Ok(Self { shared: Arc::new(shared) })
     }
 
@@ -114,6 +117,10 @@ impl Library {
             }
             let _ = tokio::time::timeout(OUTSIDE_CHANGE_POLL, committed.changed()).await;
         }
+    }
+
+    pub(crate) fn facet_cache(&self) -> &FacetCache {
+        &self.shared.facets
     }
 
     pub(crate) fn readers(&self) -> &SqlitePool {

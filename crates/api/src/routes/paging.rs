@@ -33,12 +33,16 @@ pub(super) struct Paging {
     cursor: Option<String>,
 }
 
+/// Parsed here, since the extractor's errors do not name the parameter.
+pub(super) fn limit(parameter: Option<&str>) -> Result<u32> {
+    let limit = parameter.map_or(Some(100), |limit| limit.parse().ok());
+    let invalid = || ApiError::new(Code::InvalidRequest, format!("`limit` must be from 1 to {PAGE_LIMIT}."));
+    limit.filter(|limit| (1..=PAGE_LIMIT).contains(limit)).ok_or_else(invalid)
+}
+
 impl Paging {
-    /// Parsed here, since the extractor's errors do not name the parameter.
     pub fn limit(&self) -> Result<u32> {
-        let limit = self.limit.as_ref().map_or(Some(100), |limit| limit.parse().ok());
-        let invalid = || ApiError::new(Code::InvalidRequest, format!("`limit` must be from 1 to {PAGE_LIMIT}."));
-        limit.filter(|limit| (1..=PAGE_LIMIT).contains(limit)).ok_or_else(invalid)
+        limit(self.limit.as_deref())
     }
 
     pub fn cursor(&self) -> Option<&str> {

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use promptarium_db_core::{Image, ImageId, Search};
+use promptarium_db_core::{Facet, FacetCounts, FacetValue, Image, ImageId, Library, Search};
 use promptarium_jobs::{Engine, FileRecord};
 use serde::Serialize;
 
@@ -9,6 +9,7 @@ use crate::output::{Output, note, one_line};
 
 /// How many records are in memory at a time.
 const CHUNK: usize = 500;
+const USUAL_LIMIT: u32 = 50;
 const EXCERPT_CHARACTERS: usize = 100;
 
 #[derive(Serialize)]
@@ -19,16 +20,30 @@ struct Found<'a> {
     tags: &'a [String],
     rating: Option<u8>,
     favorite: bool,
+    /// Its own, or else its prompt's.
+    category: Option<&'a str>,
+    collections: &'a [String],
 }
 
 pub async fn run(engine: &Engine, arguments: arguments::Search, output: &mut Output) -> Result<()> {
-    let (library, search) = (engine.library(), Search::new(arguments.query.join(" ")));
+    let (library, query) = (engine.library(), arguments.query.join(" "));
+    let search = match &arguments.view {
+        Some(name) => library.view_named(name).await?.search()?.narrowed(&query),
+        None => Search::new(query),
+    };
+    if arguments.csv {
+        return super::portable::print_csv(engine, library.matching_ids(&search, arguments.limit).await?, output).await;
+    }
+    let limit = (!arguments.all).then(|| arguments.limit.unwrap_or(USUAL_LIMIT));
+    if arguments.facets {
+        return facets(library, &search, limit.unwrap_or(u32::MAX), output).await;
+    }
     if arguments.count {
         let count = library.count(&search).await?;
         return Ok(output.record(&count, || count)?);
     }
 
-    let ids = library.matching_ids(&search, (!arguments.all).then_some(arguments.limit)).await?;
+    let ids = library.matching_ids(&search, limit).await?;
     for ids in ids.chunks(CHUNK) {
         library.images(ids).await?.iter().try_for_each(|image| print(image, output))?;
     }
@@ -44,9 +59,35 @@ pub async fn run(engine: &Engine, arguments: arguments::Search, output: &mut Out
     Ok(())
 }
 
+async fn facets(library: &Library, search: &Search, limit: u32, output: &mut Output) -> Result<()> {
+    let found = library.facets(search, &Facet::USUAL, limit).await?;
+    for FacetCounts { facet, values, distinct } in &found.facets {
+        for FacetValue { value, count, term } in values {
+            let record = serde_json::json!({ "facet": facet, "value": value, "count": count, "term": term });
+            output.record(&record, || format!("{count:>7}  {}", one_line(term)))?;
+        }
+        if !output.json && (values.len() as u64) < *distinct {
+            output.flush()?;
+            note(&format!("Showing {} of {distinct} for {}; --all shows the rest.", values.len(), facet.field()));
+        }
+    }
+    if found.total == 0 && !output.json {
+        note("No image matches.");
+    }
+    Ok(())
+}
+
 fn print(image: &Image, output: &mut Output) -> std::io::Result<()> {
     let file = FileRecord::from(image);
-    let found = Found { id: image.id, file: &file, tags: &image.tags, rating: image.rating, favorite: image.favorite };
+    let found = Found {
+        id: image.id,
+        file: &file,
+        tags: &image.tags,
+        rating: image.rating,
+        favorite: image.favorite,
+        category: image.category.as_deref().or(image.prompt_category.as_deref()),
+        collections: &image.collections,
+    };
     output.record(&found, || {
         let mut line = prompt(&file.generation.positive).split_whitespace().collect::<Vec<_>>().join(" ");
         if let Some((cut, _)) = line.char_indices().nth(EXCERPT_CHARACTERS) {

@@ -1,8 +1,8 @@
 //! From a search to SQL.
 
-use super::fields::{IS_MISSING, texts_containing};
+use super::fields::{IS_MISSING, IS_TRASHED, texts_containing};
 use super::filter::{Argument, Filter};
-use super::parse::{Expression, parse};
+use super::parse::{Expression, Field, parse};
 use super::words::{index_words, phrase};
 use super::{Scope, Search};
 use crate::{Error, Result};
@@ -19,25 +19,56 @@ pub(super) struct Compiled {
     pub counts: Filter,
 }
 
-pub(super) fn compile(search: &Search) -> Result<Compiled> {
-    if search.query.chars().count() > MOST_CHARACTERS {
-        return Err(Error::OverLimit { what: "the query", limit: "8,192 characters" });
-    }
-    let expression = parse(&search.query);
-    let (mut words, mut shows_missing) = (0, false);
-    expression.each_term(&mut |term| match term {
-        Expression::Words(text) | Expression::Exact(text) => words += index_words(text).split(' ').count(),
-        Expression::Filter(filter) => shows_missing |= filter.sql == IS_MISSING,
-        _ => {}
+/// The search's expression, once it is known to be within the limits.
+pub(super) fn checked(query: &str) -> Result<Expression> {
+    checked_as(query)
+}
+
+/// The same, with the fields that `F` reads.
+pub(crate) fn checked_as<F: Field>(query: &str) -> Result<Expression<F>> {
+    check_length(query)?;
+    let (expression, mut words) = (parse(query), 0);
+    expression.each_term(&mut |term| {
+        if let Expression::Words(text) | Expression::Exact(text) = term {
+            words += index_words(text).split(' ').count();
+        }
     });
     if words > MOST_WORDS {
         return Err(Error::OverLimit { what: "the query", limit: "1,000 words" });
     }
+    Ok(expression)
+}
 
+pub(super) fn check_length(query: &str) -> Result<()> {
+    if query.chars().count() > MOST_CHARACTERS {
+        return Err(Error::OverLimit { what: "the query", limit: "8,192 characters" });
+    }
+    Ok(())
+}
+
+/// The states of the images that `expression` may show: listed, and those that it asks about.
+pub(super) fn shown_states(expression: &Expression) -> Vec<u8> {
+    let mut states = vec![0];
+    expression.each_term(&mut |term| match term {
+        Expression::Filter(filter) if filter.sql == IS_MISSING => states.push(1),
+        Expression::Filter(filter) if filter.sql == IS_TRASHED => states.push(3),
+        _ => {}
+    });
+    states.sort_unstable();
+    states.dedup();
+    states
+}
+
+pub(super) fn in_scope(scope: &Scope) -> Filter {
+    folders_in(scope).within("i.folder_id IN (SELECT id FROM folders WHERE ", ")")
+}
+
+pub(super) fn compile(search: &Search) -> Result<Compiled> {
+    let expression = checked(&search.query)?;
+    let states = Vec::from_iter(shown_states(&expression).iter().map(u8::to_string)).join(", ");
     let folders = search.scope.as_ref().map(folders_in);
-    let mut parts =
-        vec![Filter::new(if shows_missing { "i.state <= 1" } else { "i.state = 0" }), condition(&expression)];
-    parts.extend(folders.clone().map(|folders| folders.within("i.folder_id IN (SELECT id FROM folders WHERE ", ")")));
+    let mut parts = vec![Filter::new(&format!("i.state IN ({states})")), condition(&expression)];
+    parts.extend(search.scope.as_ref().map(in_scope));
     let condition = balanced(parts, " AND ");
 
     let total = tally(&expression, folders)
@@ -72,17 +103,12 @@ fn folders_in(Scope { source, folder }: &Scope) -> Filter {
     filter
 }
 
-fn condition(expression: &Expression) -> Filter {
+pub(super) fn condition(expression: &Expression) -> Filter {
     if let Some(texts) = matching_texts(expression) {
         return texts.within("i.positive_id IN (", ")");
     }
     match expression {
-        Expression::All(parts) => {
-            // All the words go to the index together, which intersects them faster than SQL can.
-            let (words, others): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(|part| full_text(part).is_some());
-            let words = (!words.is_empty()).then_some(Expression::All(words));
-            balanced(words.iter().chain(&others).map(condition).collect(), " AND ")
-        }
+        Expression::All(parts) => balanced(words_together(parts).iter().map(condition).collect(), " AND "),
         Expression::Any(parts) => balanced(parts.iter().map(condition).collect(), " OR "),
         // A comparison with an unknown value is null, and its opposite must be true.
         Expression::Not(inner) => condition(inner).within("(", ") IS NOT TRUE"),
@@ -91,8 +117,14 @@ fn condition(expression: &Expression) -> Filter {
     }
 }
 
+/// All the words go to the index together, which intersects them faster than SQL can.
+pub(super) fn words_together(parts: &[Expression]) -> Vec<Expression> {
+    let (words, others): (Vec<_>, Vec<_>) = parts.iter().cloned().partition(|part| full_text(part).is_some());
+    (!words.is_empty()).then_some(Expression::All(words)).into_iter().chain(others).collect()
+}
+
 /// Selects the `id` of each text that matches, if the expression depends on nothing else.
-fn matching_texts(expression: &Expression) -> Option<Filter> {
+pub(super) fn matching_texts(expression: &Expression) -> Option<Filter> {
     let Expression::Exact(text) = expression else {
         let sql = "SELECT rowid AS id FROM text_words WHERE text_words MATCH ?".into();
         return Some(Filter { sql, arguments: vec![Argument::Text(full_text(expression)?)] });

@@ -9,10 +9,20 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::filter::{Argument, Filter};
 use super::words::{index_words, phrase};
-use crate::marks::name_key;
+use crate::names::name_key;
 
 /// Asking for missing images also lifts the rule that hides them.
-pub(super) const IS_MISSING: &str = "i.state = 1";
+pub(crate) const IS_MISSING: &str = "i.state = 1";
+/// Likewise for trashed images, which the trash's own table finds without visiting every image.
+pub(crate) const IS_TRASHED: &str = "(i.state = 3 AND i.id IN (SELECT image_id FROM trash))";
+pub(super) const IS_UNTAGGED: &str = "NOT EXISTS (SELECT 1 FROM content_tags WHERE content_id = i.content_id)";
+
+/// An image is in its own category, or else in that of its positive prompt.
+const IN_CATEGORY: &str =
+    "(i.content_id IN (SELECT content_id FROM marks JOIN categories ON id = category_id WHERE key = ?)
+    OR (i.positive_id IN (SELECT t.id FROM categories k CROSS JOIN prompts p ON p.category_id = k.id
+                          CROSS JOIN texts t ON t.prompt_id = p.id WHERE key = ?)
+        AND NOT EXISTS (SELECT 1 FROM marks WHERE content_id = i.content_id AND category_id NOT NULL)))";
 
 /// The filter for `name:value`, or none if that is not a field with a valid value.
 pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
@@ -21,10 +31,10 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
     if value.is_empty() {
         return None;
     }
-    let setup = |condition: &str| format!("i.setup_id IN (SELECT id FROM setups WHERE {condition})");
     let marked = |rows: &str| format!("i.content_id IN (SELECT content_id FROM {rows})");
     let any_part = || vec![Text(any_part_of_name(value))];
     let whole_name = || vec![Text(name_key(value))];
+    let id = || value.parse::<u64>().ok()?.try_into().ok().map(Integer);
     let whole_numbers = || integers(value).map(|range| bounds(range).map(Integer).to_vec());
 
     let (sql, arguments) = match name.to_ascii_lowercase().as_str() {
@@ -41,9 +51,20 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
         "name" => ("i.name REGEXP ?".into(), any_part()),
         "note" => (marked("marks WHERE note REGEXP ?"), vec![Text(any_part_of_text(value))]),
         "tag" => (marked("content_tags JOIN tags ON id = tag_id WHERE key = ?"), whole_name()),
-        "category" => (marked("marks JOIN categories ON id = category_id WHERE key = ?"), whole_name()),
+        "category" => (IN_CATEGORY.into(), [whole_name(), whole_name()].concat()),
         "collection" => {
             (marked("collection_members JOIN collections ON id = collection_id WHERE key = ?"), whole_name())
+        }
+        "prompt" => ("i.positive_id IN (SELECT id FROM texts WHERE prompt_id = ?)".into(), vec![id()?]),
+        "variant" if value.eq_ignore_ascii_case("none") => {
+            let clues = "SELECT id FROM texts WHERE prompt_id IS NULL";
+            (format!("(i.negative_id IS NULL OR i.negative_id IN ({clues}))"), Vec::new())
+        }
+        "variant" => {
+            let side = |side| {
+                format!("i.{side} IN (SELECT t.id FROM pairs p JOIN texts t ON t.prompt_id = p.{side} WHERE p.id = ?)")
+            };
+            (format!("({} AND {})", side("positive_id"), side("negative_id")), vec![id()?; 2])
         }
         "steps" => (setup("steps BETWEEN ? AND ?"), whole_numbers()?),
         "rating" => (marked("marks WHERE rating BETWEEN ? AND ?"), whole_numbers()?),
@@ -59,8 +80,9 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
                 ("is", "audio") => "i.kind = 2".into(),
                 ("is", "ambiguous") => "i.review_shape NOT NULL".into(),
                 ("is", "missing") => IS_MISSING.into(),
+                ("is", "trashed") => IS_TRASHED.into(),
                 ("is", "favorite" | "favourite") => marked("marks WHERE favorite"),
-                ("is", "untagged") => "NOT EXISTS (SELECT 1 FROM content_tags WHERE content_id = i.content_id)".into(),
+                ("is", "untagged") => IS_UNTAGGED.into(),
                 ("has", "workflow") => "i.workflow_id NOT NULL".into(),
                 ("has", "graph") => "i.graph_id NOT NULL".into(),
                 _ => return None,
@@ -71,8 +93,25 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
     Some(Filter { sql, arguments })
 }
 
+/// The filter for `name:=value`, which is letter for letter, or none if that field has no such form.
+pub(super) fn whole_name(name: &str, value: &str) -> Option<Filter> {
+    let sql = match name.to_ascii_lowercase().as_str() {
+        column @ ("model" | "sampler" | "scheduler") => setup(&format!("{column} = ?")),
+        "node" => setup("instr(char(10) || node_types || char(10), char(10) || ? || char(10))"),
+        "lora" => setup("loras != '[]' AND EXISTS (SELECT 1 FROM json_each(loras) WHERE value ->> 'name' = ?)"),
+        "folder" => "i.folder_id IN (SELECT id FROM folders WHERE path = ?)".into(),
+        "name" => "i.name = ?".into(),
+        _ => return None,
+    };
+    Some(Filter { sql, arguments: vec![Argument::Text(value.into())] })
+}
+
+fn setup(condition: &str) -> String {
+    format!("i.setup_id IN (SELECT id FROM setups WHERE {condition})")
+}
+
 /// Selects the `id` of each text that holds `text`.
-pub(super) fn texts_containing(text: &str) -> Filter {
+pub(crate) fn texts_containing(text: &str) -> Filter {
     let mut filter = Filter::new("SELECT id FROM texts WHERE text REGEXP ?");
     filter.arguments.push(Argument::Text(any_part_of_text(text)));
     // The text may start inside a word, but what follows a space starts one, so the index can narrow the search.
@@ -85,7 +124,7 @@ pub(super) fn texts_containing(text: &str) -> Filter {
 }
 
 /// A pattern for `text` anywhere, ignoring case, however its accents and apostrophes are written.
-fn any_part_of_text(text: &str) -> String {
+pub(crate) fn any_part_of_text(text: &str) -> String {
     let mut forms = vec![text.to_owned(), text.nfc().collect(), text.nfd().collect()];
     forms.sort();
     forms.dedup();
@@ -122,11 +161,11 @@ fn range(value: &str, span: impl Fn(&str) -> Option<RangeInclusive<i128>>) -> Op
     })
 }
 
-fn bounds(range: RangeInclusive<i128>) -> [i64; 2] {
+pub(crate) fn bounds(range: RangeInclusive<i128>) -> [i64; 2] {
     [range.start(), range.end()].map(|&bound| bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
 }
 
-fn integers(value: &str) -> Option<RangeInclusive<i128>> {
+pub(crate) fn integers(value: &str) -> Option<RangeInclusive<i128>> {
     range(value, |text| text.parse::<u64>().ok().map(|number| number.into()..=number.into()))
 }
 

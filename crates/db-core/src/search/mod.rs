@@ -1,20 +1,31 @@
 //! Finding images.
 
-mod compile;
-mod fields;
-mod filter;
+pub(crate) mod compile;
+mod completion;
+mod facets;
+pub(crate) mod fields;
+pub(crate) mod filter;
 mod order;
-mod parse;
+pub(crate) mod parse;
+mod quoting;
 mod selection;
-mod words;
+mod spans;
+pub(crate) mod views;
+pub(crate) mod words;
 
 use sqlx::SqliteConnection;
 
 use self::compile::{Compiled, compile};
+pub use self::completion::{Completion, Completions};
+pub(crate) use self::facets::FacetCache;
+pub use self::facets::{Facet, FacetCounts, FacetValue, Facets, Narrowing};
 use self::filter::{Argument, Filter, Selected};
 use self::order::Cursor;
 pub use self::order::Sort;
+pub use self::quoting::field_term;
 pub use self::selection::Selection;
+pub(crate) use self::views::rename_in_views;
+pub use self::views::{Layout, View, ViewChange, ViewPage, ViewState};
 pub(crate) use self::words::index_words;
 use crate::error::DatabaseResult;
 use crate::sql::{Columns, map_rows};
@@ -74,6 +85,8 @@ pub struct ImageSummary {
     pub stamp: Stamp,
     /// Whether its file is gone.
     pub missing: bool,
+    /// Whether its file is in the trash.
+    pub trashed: bool,
     /// Picture, video or audio.
     pub kind: Kind,
     /// Width in pixels.
@@ -107,17 +120,9 @@ impl Library {
         let (total, ids) = plan(&mut snapshot, &mut selected, compiled, search.sort, cursor, limit as u64 + 1).await?;
         let mut items = Vec::new();
         if total > 0 {
-            let head =
-                "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified, i.state, i.kind, i.width, i.height,
-                            i.duration_ms, i.seed,
-                            substr(t.text, 1, 201), u.model, m.rating, coalesce(m.favorite, 0) FROM (";
-            let tail = format!(
-                ") page CROSS JOIN images i ON i.id = page.id CROSS JOIN folders f ON f.id = i.folder_id
-                 CROSS JOIN setups u ON u.id = i.setup_id LEFT JOIN texts t ON t.id = i.positive_id AND t.prompt_id NOT NULL
-                 LEFT JOIN marks m ON m.content_id = i.content_id ORDER BY {}",
-                search.sort.order().terms(false)
-            );
-            items = map_rows(&ids.within(head, &tail).fetch(&mut snapshot, &mut selected).await?, summary)?;
+            let head = format!("{SUMMARY_COLUMNS} FROM (");
+            let tail = format!(") page {SUMMARY_JOINS} ORDER BY {}", search.sort.order().terms(false));
+            items = map_rows(&ids.within(&head, &tail).fetch(&mut snapshot, &mut selected).await?, summary)?;
         }
 
         let next_cursor = (items.len() > limit).then(|| Cursor::encode(&items[limit - 1], search, self.epoch()));
@@ -166,6 +171,20 @@ async fn plan(
     Ok((total, ids))
 }
 
+const SUMMARY_COLUMNS: &str = "SELECT i.id, f.source_id, f.path, i.name, i.size, i.modified,
+    i.state NOT IN (0, 3), i.state = 3, i.kind, i.width, i.height, i.duration_ms, i.seed,
+    substr(t.text, 1, 201), u.model, m.rating, coalesce(m.favorite, 0)";
+const SUMMARY_JOINS: &str = "CROSS JOIN images i ON i.id = page.id CROSS JOIN folders f ON f.id = i.folder_id
+    CROSS JOIN setups u ON u.id = i.setup_id LEFT JOIN texts t ON t.id = i.positive_id AND t.prompt_id NOT NULL
+    LEFT JOIN marks m ON m.content_id = i.content_id";
+
+/// What a gallery shows of those `ids` that exist, in the same order.
+pub(crate) async fn summaries(connection: &mut SqliteConnection, ids: &[ImageId]) -> Result<Vec<ImageSummary>> {
+    let sql = format!("{SUMMARY_COLUMNS} FROM (SELECT value AS id FROM json_each(?)) page {SUMMARY_JOINS}");
+    let statement = crate::sql::assembled(sql).bind(crate::sql::json_list(ids.iter().map(|id| id.0)));
+    map_rows(&statement.fetch_all(connection).await.db()?, summary)
+}
+
 fn summary(row: &mut Columns<'_>) -> Result<ImageSummary> {
     Ok(ImageSummary {
         id: ImageId(row.take()?),
@@ -173,6 +192,7 @@ fn summary(row: &mut Columns<'_>) -> Result<ImageSummary> {
         path: paths::display(row.take()?, row.take()?),
         stamp: Stamp::take(row)?,
         missing: row.take()?,
+        trashed: row.take()?,
         kind: Kind::from_column(row.take()?),
         width: row.take()?,
         height: row.take()?,

@@ -6,7 +6,7 @@ use promptarium_db_core::*;
 
 use crate::fixture::*;
 
-fn local(time: DateTime) -> i64 {
+pub fn local(time: DateTime) -> i64 {
     time.to_zoned_datetime(TimeZone::system()).unwrap().timestamp().as_nanosecond() as i64
 }
 
@@ -119,6 +119,71 @@ async fn text_fields_match_any_part() {
 }
 
 #[tokio::test]
+async fn an_equals_sign_asks_for_the_whole_name() {
+    let cases = [
+        ("sampler:=euler", OWL),
+        ("sampler:=Euler", ""),
+        (r#"(model:="sdxl\Base 1.0.safetensors")"#, FOX),
+        ("lora:=Ink.safetensors", ""),
+        ("node:=KSampler", FOX),
+        ("node:=Face", ""),
+        ("folder:=Pets", ""),
+        (r#"folder:="""#, NOT_FOX),
+        ("name:=none", "none"),
+        ("steps:=20", FOX),
+    ];
+    library().await.assert_finds(&cases).await;
+}
+
+#[tokio::test]
+async fn any_value_can_be_written_in_a_field() {
+    let names = ["\"", "\"\"", "say \"hi\") OR x", "“a” „b”", "=_=", "-x", "(", "a\\", "12\""];
+    let library = TestLibrary::with(&Vec::from_iter((0..names.len()).map(|n| file(n.to_string(), "")))).await;
+    for (n, name) in names.into_iter().enumerate() {
+        let (path, term) = (n.to_string(), field_term("tag", name));
+        library.hash(&path, name).await;
+        let change = MarksChange { add_tags: vec![name.into()], ..MarksChange::default() };
+        library.mark(&[library.id(&path).await], &change).await.unwrap();
+        library.assert_finds(&[(&term, &path), (&format!("({term} OR tag:\"x\")"), &path)]).await;
+    }
+}
+
+#[tokio::test]
+async fn a_prompt_or_variant_is_found_by_its_id() {
+    let pair = |path, positive, negative| file(path, positive).with(|file| file.facts.negative = known(negative));
+    let files = [pair("a", "fox", "blur"), pair("b", " FOX", ""), file("c", "fox"), pair("d", "fox cub", "blur")];
+    let library = TestLibrary::with(&files).await;
+    let fox = library.number("SELECT prompt_id FROM texts WHERE text = 'fox'").await;
+    let sql = format!(
+        "SELECT p.id FROM pairs p JOIN texts ON prompt_id = negative_id WHERE positive_id = {fox} AND text = 'blur'"
+    );
+    let (prompt, variant) = (format!("prompt:{fox}"), format!("variant:{}", library.number(&sql).await));
+
+    let cases = [
+        (&*prompt, "a b c"),
+        (&variant, "a"),
+        (&format!("{prompt} -{variant}"), "b c"),
+        (&format!("{prompt} variant:none"), "c"),
+        ("prompt:999", ""),
+        ("prompt:99999999999999999999", ""),
+    ];
+    library.assert_finds(&cases).await;
+}
+
+#[tokio::test]
+async fn trashed_images_are_found_only_when_asked_for() {
+    let library = library().await;
+    let trashing = Trashing { entry: "fox.png".into(), trashed_at: 1, as_duplicate: false, job: None };
+    let fox = library.id(FOX).await;
+    let mut change = library.change_trash().await.unwrap();
+    change.trashed(&[(fox, trashing)]).await.unwrap();
+    change.commit().await.unwrap();
+
+    let cases = [("dusk", OWL), ("is:trashed", FOX), ("-is:trashed dusk", OWL), ("is:missing", "")];
+    library.assert_finds(&cases).await;
+}
+
+#[tokio::test]
 async fn numbers_take_comparisons_and_ranges() {
     let cases = [
         ("steps:20", FOX),
@@ -189,9 +254,9 @@ async fn marks_are_searched_and_their_names_match_whole() {
     let best = MarksChange { favorite: Some(true), note, add_tags, ..rated(5) };
     library.mark(&[library.id(FOX).await], &best).await.unwrap();
     library.mark(&[library.id(OWL).await], &rated(3)).await.unwrap();
-    let groups = "INSERT INTO categories VALUES (1, 'Wild Life', 'wild life');
+    let groups = "INSERT INTO categories (id, name, key) VALUES (1, 'Wild Life', 'wild life');
         UPDATE marks SET category_id = 1 WHERE favorite;
-        INSERT INTO collections VALUES (1, 'Best', 'best');
+        INSERT INTO collections (id, name, key) VALUES (1, 'Best', 'best');
         INSERT INTO collection_members VALUES (1, 2, 0);";
     library.plant(groups).await;
 

@@ -84,9 +84,8 @@
 <style>
   section {
     display: flex;
-    flex: 0 1 auto;
+    flex: none;
     flex-direction: column;
-    min-height: calc(var(--control) + 10px);
     max-height: 26%;
     border-top: 1px solid var(--line);
   }

@@ -1,5 +1,6 @@
 <!-- @component Says why the list is empty, and offers the way on. -->
 <script lang="ts">
+  import FolderX from '@lucide/svelte/icons/folder-x';
   import Images from '@lucide/svelte/icons/images';
   import ScanSearch from '@lucide/svelte/icons/scan-search';
   import SearchX from '@lucide/svelte/icons/search-x';
@@ -22,6 +23,10 @@
 
 {#if sources.list.length === 0 && !sources.error}
   <Loading />
+{:else if view.source !== undefined && !sources.error && sources.list.every(({ id }) => id !== view.source)}
+  <Notice icon={FolderX} title="This folder is gone" text="It has been removed from the library.">
+    {@render everywhere('Look in all folders')}
+  </Notice>
 {:else if view.q.trim()}
   <Notice
     icon={SearchX}

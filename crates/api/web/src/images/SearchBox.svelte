@@ -2,18 +2,26 @@
   import CircleQuestionMark from '@lucide/svelte/icons/circle-question-mark';
   import Search from '@lucide/svelte/icons/search';
   import X from '@lucide/svelte/icons/x';
-  import { onDestroy } from 'svelte';
+  import { onDestroy, tick } from 'svelte';
   import { watch } from '../api/watch.svelte';
   import { frame } from '../shell/frame.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import { runKey } from '../ui/keys';
   import Popover from '../ui/Popover.svelte';
+  import { Completer } from './completer.svelte';
   import { navigation } from './navigation.svelte';
   import SearchHelp from './SearchHelp.svelte';
+  import Suggestions from './Suggestions.svelte';
 
   const { onleave }: { onleave: () => void } = $props();
 
   const PAUSE_MS = 70;
+  /** Time to choose a value, before a half-typed field empties the results. */
+  const CHOOSING_MS = 700;
+  /** A field without a value, or one that matches only a whole value. */
+  const HALF_TYPED = /[a-z]:$|\b(tag|category|collection|is|has):("[^"]*|[^\s"]*)$/i;
+  const id = $props.id();
+  const completer = new Completer();
   let input: HTMLInputElement;
   let text = $state('');
   let timer: number | undefined;
@@ -25,6 +33,7 @@
     (q) => {
       if (q === typed) return;
       clearTimeout(timer);
+      completer.close();
       [text, typed] = [q, undefined];
     },
   );
@@ -38,12 +47,62 @@
     typed = text;
   }
 
-  function searchSoon() {
+  async function oninput() {
+    const caret = input.selectionStart ?? text.length;
+    const [asked, choosing] = [text, HALF_TYPED.test(text.slice(0, caret))];
+    searchAfter(choosing ? CHOOSING_MS : PAUSE_MS);
+    await completer.ask(text, caret);
+    const pending = text === asked && document.activeElement === input;
+    if (choosing && pending && completer.items.length === 0) searchAfter(PAUSE_MS);
+  }
+
+  function searchAfter(pauseMs: number) {
     clearTimeout(timer);
-    timer = window.setTimeout(search, PAUSE_MS);
+    timer = window.setTimeout(search, pauseMs);
+  }
+
+  async function complete(index: number) {
+    const completed = completer.apply(text, index);
+    if (!completed) return;
+    completer.close();
+    text = completed.text;
+    await tick();
+    input.setSelectionRange(completed.caret, completed.caret);
+    if (completed.whole) finish();
+    else oninput();
+  }
+
+  async function down() {
+    await completer.settled();
+    if (completer.active + 1 < completer.items.length) completer.active++;
+    else onleave();
+  }
+
+  function escape() {
+    if (completer.items.length > 0) completer.close();
+    else if (text) replaceWith('');
+    else onleave();
+  }
+
+  function onkeydown(event: KeyboardEvent) {
+    const chosen = completer.active < 0 ? undefined : () => complete(completer.active);
+    if (/^(ArrowLeft|ArrowRight|Home|End)$/.test(event.key)) completer.close();
+    runKey(event, {
+      Enter: chosen ?? finish,
+      Tab: event.shiftKey ? undefined : chosen,
+      ArrowDown: down,
+      ArrowUp: chosen && (() => completer.active--),
+      Escape: escape,
+    });
+  }
+
+  function onblur() {
+    completer.close();
+    typed = undefined;
   }
 
   function finish() {
+    completer.close();
     search();
     typed = undefined;
   }
@@ -70,21 +129,22 @@
     bind:value={text}
     class={['field', { 'two-tools': text || !frame.narrow }]}
     type="search"
+    role="combobox"
     aria-label="Search"
+    aria-autocomplete="list"
+    aria-controls={id}
+    aria-expanded={completer.items.length > 0}
+    aria-activedescendant={completer.active < 0 ? undefined : `${id}-${completer.active}`}
     aria-keyshortcuts="/"
     placeholder={frame.narrow ? 'Search' : 'Search prompts, models, seeds…'}
     autocomplete="off"
     autocapitalize="off"
     spellcheck="false"
-    oninput={searchSoon}
-    onblur={() => (typed = undefined)}
-    onkeydown={(event) =>
-      runKey(event, {
-        Enter: finish,
-        ArrowDown: onleave,
-        Escape: () => (text ? replaceWith('') : onleave()),
-      })}
+    {oninput}
+    {onblur}
+    {onkeydown}
   />
+  <Suggestions {id} {completer} onpick={complete} />
   <div class="tools">
     {#if text}
       <IconButton icon={X} label="Clear the search" onclick={() => replaceWith('')} />

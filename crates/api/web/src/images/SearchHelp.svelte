@@ -7,10 +7,18 @@
     'Not, either, grouping': ['-city', '(fox OR wolf)'],
     'The negative prompt': ['neg:blurry'],
     'How it was made': ['model:flux', 'lora:ink', 'sampler:euler', 'node:upscale'],
+    'The whole name': ['sampler:=euler'],
     'Numbers and ranges': ['seed:42', 'steps:>20', 'cfg:3..7', 'width:>=1024'],
     'The file': ['name:00042', 'folder:portraits', 'date:2026-03'],
-    'Your marks': ['tag:portrait', 'rating:>=4', 'note:print', 'is:favorite', 'is:untagged'],
-    States: ['is:video', 'is:ambiguous', 'is:missing', 'has:workflow'],
+    'Your marks': [
+      'tag:portrait',
+      'rating:>=4',
+      'note:print',
+      'collection:best',
+      'is:favorite',
+      'is:untagged',
+    ],
+    States: ['is:video', 'is:ambiguous', 'is:missing', 'is:trashed', 'has:workflow'],
   };
 </script>
 

@@ -29,8 +29,9 @@ test('nonsense in the address gives the default view', () => {
 test.each([
   ['seed', '18446744073709551615', 'seed:18446744073709551615'],
   ['model', 'sd xl/base (v2).ckpt', 'model:"sd xl/base (v2).ckpt"'],
-  ['lora', 'a "very long name" b', 'lora:"very long name"'],
-  ['node', 'Say “hello there”', 'node:"hello there"'],
+  ['lora', 'a "very long name" b', 'lora:"a ""very long name"" b"'],
+  ['node', 'Say “hello there”', 'node:"Say ““hello there””"'],
+  ['name', '=1', 'name:"=1"'],
 ])('a search for the %s %s is one term', (field, value, query) => {
   expect(fieldQuery(field, value)).toBe(query);
 });

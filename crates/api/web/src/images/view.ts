@@ -21,23 +21,25 @@ export interface View {
 
 const DEFAULTS: View = { q: '', folder: '', sort: 'newest', layout: 'grid' };
 
+/** The id that a parameter of an address holds, if it holds one. */
+export function idIn(params: URLSearchParams, name: string): number | undefined {
+  const text = params.get(name) ?? '';
+  return /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+}
+
 /** Reads a view from an address's query. A value that makes no sense falls back to its default. */
 export function parseView(query: string): View {
   const params = new URLSearchParams(query);
-  const id = (name: string) => {
-    const text = params.get(name) ?? '';
-    return /^\d{1,15}$/.test(text) ? Number(text) : undefined;
-  };
   const oneOf = <T extends string>(name: string, choices: T[]) =>
     choices.find((choice) => choice === params.get(name));
-  const source = id('source');
+  const source = idIn(params, 'source');
   return {
     q: params.get('q') ?? '',
     source,
     folder: source === undefined ? '' : (params.get('folder') ?? ''),
     sort: oneOf('sort', Object.keys(SORTS) as Sort[]) ?? DEFAULTS.sort,
     layout: oneOf<Layout>('layout', ['masonry', 'list']) ?? DEFAULTS.layout,
-    image: id('image'),
+    image: idIn(params, 'image'),
   };
 }
 
@@ -50,7 +52,7 @@ export function viewHash(view: View): string {
   return `#/images${params.size ? '?' : ''}${params}`;
 }
 
-/** The search language has no escape for these, and a search field drops line ends. */
+/** A phrase cannot hold a quote, and a search field drops line ends. */
 const UNQUOTABLE = /["“”„\r\n]/;
 
 /** The search for a prompt: its exact text in quotable parts, as far as a query may be long. */
@@ -61,8 +63,8 @@ export function promptQuery(side: 'positive' | 'negative', text: string): string
   return parts.flatMap((part) => (part ? `${field}"${part}"` : [])).join(' ');
 }
 
-/** The search for a value of a field. A value cannot hold a quote, so its longest part stands in. */
+/** The search for any value of a field. Within quotes, a quote is written twice. */
 export function fieldQuery(field: string, value: string): string {
-  const part = value.split(UNQUOTABLE).reduce((a, b) => (b.length > a.length ? b : a));
-  return /^[\w.-]+$/.test(part) ? `${field}:${part}` : `${field}:"${part}"`;
+  if (/^[\p{L}\p{N}_./-]+$/u.test(value)) return `${field}:${value}`;
+  return `${field}:"${value.replace(/["“”„]/g, '$&$&')}"`;
 }

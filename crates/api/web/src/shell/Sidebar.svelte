@@ -56,6 +56,7 @@
     display: flex;
     flex-direction: column;
     height: 100%;
+    overflow: hidden auto;
     background: var(--panel);
   }
 

@@ -58,7 +58,7 @@
     display: flex;
     flex: 1;
     flex-direction: column;
-    min-height: 0;
+    min-height: calc(5 * var(--control));
     border-top: 1px solid var(--line);
   }
 

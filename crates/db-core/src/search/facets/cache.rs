@@ -1,0 +1,129 @@
+//! The few columns that facets count by, kept in memory while they are in use.
+//!
+//! SQLite sorts to group, which takes some tens of milliseconds for each facet of 100,000 images, and an
+//! index or a tally for each would slow the scan.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use sqlx::SqliteConnection;
+use sqlx::sqlite::SqliteRow;
+use tokio::sync::{Mutex, MutexGuard};
+use tokio::task::AbortHandle;
+
+use super::Facet;
+use super::blocks::{Blocks, Table, numbers};
+use crate::sql::Columns;
+use crate::{Lora, Result};
+
+/// After this long without use, the memory is given back.
+const KEPT_FOR: Duration = Duration::from_secs(120);
+
+const IMAGES: Table = Table {
+    name: "images",
+    key: "id",
+    columns: "group_concat(printf('%d,%d,%d,%d,%d,%d,%d,%d', id, state, folder_id, setup_id,
+                                  positive_id, negative_id, content_id, modified))",
+};
+const SETUPS: Table = Table { name: "setups", key: "id", columns: "id, model, sampler, scheduler, loras, node_types" };
+const TAGGINGS: Table =
+    Table { name: "content_tags", key: "content_id", columns: "group_concat(content_id || ',' || tag_id)" };
+
+#[derive(Default)]
+pub(crate) struct FacetCache(Arc<Mutex<Cache>>);
+
+#[derive(Default)]
+pub(super) struct Cache {
+    pub images: Blocks<Row>,
+    /// A setup's id, and the number of one of its `names`.
+    pub setups: Blocks<(u32, u32)>,
+    pub names: HashMap<(Facet, String), u32>,
+    /// A content's id, and that of one of its tags.
+    pub taggings: Blocks<(u32, u32)>,
+    expiry: Option<AbortHandle>,
+}
+
+/// An image. An id that it lacks is 0, which nothing has.
+pub(super) struct Row {
+    pub id: u32,
+    pub state: u8,
+    pub folder: u32,
+    pub setup: u32,
+    pub positive: u32,
+    pub negative: u32,
+    pub content: u32,
+    pub day: Date,
+}
+
+impl FacetCache {
+    pub(super) async fn lock(&self) -> MutexGuard<'_, Cache> {
+        let (mut cache, unused) = (self.0.lock().await, Arc::downgrade(&self.0));
+        let expiry = tokio::spawn(async move {
+            tokio::time::sleep(KEPT_FOR).await;
+            if let Some(cache) = unused.upgrade() {
+                *cache.lock().await = Cache::default();
+            }
+        });
+        cache.expiry.replace(expiry.abort_handle()).inspect(AbortHandle::abort);
+        cache
+    }
+}
+
+impl std::fmt::Debug for FacetCache {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("FacetCache")
+    }
+}
+
+impl Cache {
+    pub async fn refresh(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        self.images.refresh(connection, IMAGES, images).await?;
+        self.setups.refresh(connection, SETUPS, |rows| setups(rows, &mut self.names)).await?;
+        self.taggings.refresh(connection, TAGGINGS, taggings).await
+    }
+}
+
+fn images(rows: &[SqliteRow]) -> Result<Vec<Row>> {
+    let (numbers, zone) = (Vec::from_iter(numbers(rows)?), TimeZone::system());
+    let row = |&[id, state, folder, setup, positive, negative, content, modified]: &[i64; 8]| Row {
+        id: id as u32,
+        state: state as u8,
+        folder: folder as u32,
+        setup: setup as u32,
+        positive: positive as u32,
+        negative: negative as u32,
+        content: content as u32,
+        day: zone.to_datetime(Timestamp::from_second(modified.div_euclid(1_000_000_000)).unwrap_or_default()).date(),
+    };
+    Ok(numbers.as_chunks().0.iter().map(row).collect())
+}
+
+fn taggings(rows: &[SqliteRow]) -> Result<Vec<(u32, u32)>> {
+    let numbers = Vec::from_iter(numbers(rows)?);
+    Ok(numbers.as_chunks().0.iter().map(|&[content, tag]| (content as u32, tag as u32)).collect())
+}
+
+fn setups(rows: &[SqliteRow], names: &mut HashMap<(Facet, String), u32>) -> Result<Vec<(u32, u32)>> {
+    let mut pairs = Vec::new();
+    for mut row in rows.iter().map(Columns::of) {
+        let id = row.take()?;
+        let mut add = |facet, name: &str| {
+            let next = names.len() as u32;
+            pairs.extend((!name.is_empty()).then(|| (id, *names.entry((facet, name.into())).or_insert(next))));
+        };
+        for facet in [Facet::Model, Facet::Sampler, Facet::Scheduler] {
+            add(facet, row.take::<Option<&str>>()?.unwrap_or_default());
+        }
+        let loras: Vec<Lora> = serde_json::from_str(row.take()?).unwrap_or_default();
+        loras.iter().for_each(|lora| add(Facet::Lora, &lora.name));
+        row.take::<&str>()?.split('\n').for_each(|class| add(Facet::Node, class));
+    }
+    // An image that applies a LoRA twice is still one image.
+    pairs.sort_unstable();
+    pairs.dedup();
+    Ok(pairs)
+}
