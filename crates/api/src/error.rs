@@ -58,8 +58,18 @@ codes! {
     ReviewConflict = 409,
     /// The image's marks have changed since the revision that the edit names.
     MarksConflict = 409,
+    /// The prompt or variant has changed since the token that the edit names.
+    MetadataConflict = 409,
+    /// Something refers to the prompt or variant, so it cannot be deleted or reworded.
+    PromptInUse = 409,
+    /// A rename or a deletion would not touch what its token stands for.
+    VocabularyConflict = 409,
     /// The request names an epoch that is not the library's, so its ids may mean other records.
     StorageChanged = 409,
+    /// The file cannot be trashed, put back or deleted, as on a read-only drive.
+    NotMoved = 409,
+    /// The trash no longer holds exactly what the plan showed.
+    PlanChanged = 409,
     /// Other work is in the way.
     Busy = 409,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
@@ -89,7 +99,9 @@ impl Code {
             Library(db::Error::OverLimit { .. }) | UploadTooLarge => Self::OverLimit,
             Library(db::Error::Busy) | Jobs(registry::Error::Busy { .. }) => Self::Busy,
             Library(db::Error::DiskFull) => Self::InsufficientSpace,
-            PreviewNotSaved(cause) | UploadNotHeld(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
+            PreviewNotSaved(cause) | UploadNotHeld(cause) | Library(db::Error::NotWritten(cause))
+                if cause.kind() == std::io::ErrorKind::StorageFull =>
+            {
                 Self::InsufficientSpace
             }
             Library(db::Error::Damaged(_)) => Self::LibraryDamaged,
@@ -97,12 +109,20 @@ impl Code {
             Jobs(registry::Error::ShuttingDown) => Self::ShuttingDown,
             SourceNotFound(_) => Self::NotFound,
             InvalidSource { .. } => Self::InvalidSource,
+            NotMoved(jobs::TrashFault::Io(cause)) if cause.kind() == std::io::ErrorKind::StorageFull => {
+                Self::InsufficientSpace
+            }
+            NotMoved(_) => Self::NotMoved,
+            PlanChanged(_) => Self::PlanChanged,
             FileMissing => Self::FileMissing,
             FileChanged => Self::FileChanged,
             ReviewConflict => Self::ReviewConflict,
             NotACandidate => Self::InvalidRequest,
             Library(db::Error::Invalid(_)) | NotMarked(_) => Self::InvalidRequest,
             Library(db::Error::MarksConflict(_)) => Self::MarksConflict,
+            Library(db::Error::PromptConflict(_) | db::Error::VariantConflict(_)) => Self::MetadataConflict,
+            Library(db::Error::PromptInUse(_)) => Self::PromptInUse,
+            Library(db::Error::VocabularyConflict(_)) => Self::VocabularyConflict,
             Library(db::Error::ImageNotFound(_) | db::Error::NotFound(..)) | NotListed => Self::NotFound,
             // The engine hashes first, so only a record that changed meanwhile is found unhashed.
             Library(db::Error::ImageReplaced(_) | db::Error::NotHashed(_)) => Self::FileChanged,
@@ -152,6 +172,10 @@ impl<E: Into<jobs::Error>> From<E> for ApiError {
                 message.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
                 let current = match error {
                     jobs::Error::Library(db::Error::MarksConflict(marks)) => Some(Box::new(json!(marks))),
+                    jobs::Error::Library(db::Error::PromptConflict(prompt)) => Some(Box::new(json!(prompt))),
+                    jobs::Error::Library(db::Error::VariantConflict(variant)) => Some(Box::new(json!(variant))),
+                    jobs::Error::PlanChanged(plan) => Some(Box::new(json!(plan))),
+                    jobs::Error::Library(db::Error::VocabularyConflict(impact)) => Some(Box::new(json!(impact))),
                     _ => None,
                 };
                 Self { code, message, current }

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::prompt_arguments::{PromptAction, Prompts};
+
 const GLOBAL: &str = "Global options";
 const SEARCH_EXAMPLES: &str = "Examples:
   promptarium search lighthouse dusk -fog
@@ -32,6 +34,20 @@ pub enum Command {
     InLibrary(LibraryCommand),
     /// Show what files say about themselves; needs no library
     Inspect(Inspect),
+    /// Merge an export or a list of prompts into the library; nothing is removed
+    Import(Import),
+}
+
+#[derive(Debug, Args)]
+pub struct Import {
+    /// A Promptarium or Prompt Manager export, a CSV or TSV such as styles.csv, or text with a prompt on each line
+    pub path: PathBuf,
+    /// Report what would be done, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// In plain text, blank lines separate the prompts
+    #[arg(long)]
+    pub paragraphs: bool,
 }
 
 #[derive(Debug, Args)]
@@ -78,10 +94,42 @@ pub enum LibraryCommand {
     },
     #[command(flatten)]
     Mark(MarkCommand),
+    /// Undo the latest change of marks, except where they were changed since
+    Undo {
+        /// An earlier edit to undo instead
+        id: Option<i64>,
+        /// List the edits that can be undone
+        #[arg(long, conflicts_with = "id")]
+        list: bool,
+    },
+    #[command(flatten)]
+    Names(crate::commands::names::NamesCommand),
+    /// Find prompts, newest first
+    Prompts(Prompts),
+    /// Show, save, edit, archive or delete prompts and their variants
+    Prompt {
+        #[command(subcommand)]
+        action: PromptAction,
+    },
     /// List, add, relocate or remove the folders that the library lists
     Sources {
         #[command(subcommand)]
         action: Option<SourceAction>,
+    },
+    /// List, save, change or delete saved views
+    Views {
+        #[command(subcommand)]
+        action: Option<ViewAction>,
+    },
+    /// Move files to the trash, list it, put them back, or empty it
+    Trash {
+        #[command(subcommand)]
+        action: Option<TrashAction>,
+    },
+    /// Write your prompts, marks, collections, views and decisions as JSON
+    Export {
+        /// The file to write [default: standard output]
+        file: Option<PathBuf>,
     },
     /// List recent jobs, or show one's report
     Jobs {
@@ -110,15 +158,24 @@ pub struct Serve {
 pub struct Search {
     /// Words of the prompt, "exact text", -word, a OR b, or fields such as model:flux and steps:>20
     pub query: Vec<String>,
-    /// Show this many
-    #[arg(long, value_name = "N", default_value_t = 50, group = "amount")]
-    pub limit: u32,
+    /// Show this many [default: 50]
+    #[arg(long, value_name = "N", group = "amount")]
+    pub limit: Option<u32>,
     /// Show every match
     #[arg(long, group = "amount")]
     pub all: bool,
+    /// Print every match, or --limit of them, as CSV with prompts, settings and marks
+    #[arg(long, conflicts_with_all = ["count", "facets", "json"])]
+    pub csv: bool,
     /// Print only the number of matches
     #[arg(long, group = "amount")]
     pub count: bool,
+    /// Print the number of matches for each model, LoRA, sampler, tag, folder and date
+    #[arg(long, conflicts_with = "count")]
+    pub facets: bool,
+    /// Search within this saved view, in its order
+    #[arg(long, value_name = "NAME")]
+    pub view: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -126,7 +183,7 @@ pub enum MarkCommand {
     /// Add a tag to files, or remove one
     Tag {
         /// What to do with the tag
-        action: TagAction,
+        action: LinkAction,
         /// The tag, in any case
         tag: String,
         #[command(flatten)]
@@ -156,10 +213,26 @@ pub enum MarkCommand {
         #[command(flatten)]
         targets: Targets,
     },
+    /// Set the category of files
+    Category {
+        /// The category; an empty one leaves them under that of their prompt
+        name: String,
+        #[command(flatten)]
+        targets: Targets,
+    },
+    /// Add files to a collection, or remove them from it
+    Collection {
+        /// What to do with the files
+        action: LinkAction,
+        /// The collection, which is made if there is none
+        name: String,
+        #[command(flatten)]
+        targets: Targets,
+    },
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum TagAction {
+pub enum LinkAction {
     Add,
     Remove,
 }
@@ -167,8 +240,11 @@ pub enum TagAction {
 #[derive(Debug, Args)]
 pub struct Targets {
     /// Files in the library's sources; if one cannot be marked, none is
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "matching")]
     pub files: Vec<PathBuf>,
+    /// Every image that this search finds, in place of files
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, conflicts_with = "files")]
+    pub matching: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -198,6 +274,93 @@ pub enum SourceAction {
     },
 }
 
+#[derive(Debug, Subcommand)]
+pub enum ViewAction {
+    /// List the views (the default)
+    List,
+    /// Save a search of images
+    Add {
+        /// The view's name
+        name: String,
+        /// The search, as one argument
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+    },
+    /// Give a view another query
+    Update {
+        /// The view's name, in any case
+        name: String,
+        /// The search, as one argument
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+    },
+    /// Give a view another name
+    Rename {
+        /// The view's name, in any case
+        name: String,
+        /// What to call it
+        new_name: String,
+    },
+    /// Move a view within the list
+    Move {
+        /// The view's name, in any case
+        name: String,
+        /// Its new place, from 1
+        place: std::num::NonZeroUsize,
+    },
+    /// Delete a view
+    Remove {
+        /// The view's name, in any case
+        name: String,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum TrashAction {
+    /// List the trash, latest first (the default)
+    List,
+    /// Move files to their source's trash
+    #[command(group = clap::ArgGroup::new("which").required(true))]
+    Add {
+        /// Files in the library's sources
+        #[arg(value_name = "FILE", group = "which")]
+        files: Vec<PathBuf>,
+        /// Every image that matches this search, given as one argument
+        #[arg(long, value_name = "QUERY", allow_hyphen_values = true, group = "which")]
+        matching: Option<String>,
+        /// Do not ask before trashing matches
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Put files back; one whose name is taken gets a free one
+    #[command(group = clap::ArgGroup::new("which").required(true))]
+    Restore {
+        /// Ids from the list, or the paths that the files had
+        #[arg(value_name = "ID_OR_FILE", group = "which")]
+        items: Vec<PathBuf>,
+        /// Everything in the trash
+        #[arg(long, group = "which")]
+        all: bool,
+        /// What this job moved there
+        #[arg(long, value_name = "ID", group = "which")]
+        job: Option<i64>,
+    },
+    /// Delete the files in the trash for good; their marks stay
+    Empty {
+        /// Only these: ids from the list, or the paths that the files had
+        #[arg(value_name = "ID_OR_FILE")]
+        items: Vec<PathBuf>,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+/// The commands whose arguments are the terms of a search.
+const SEARCHES: [&str; 2] = ["search", "prompts"];
 /// NUL cannot occur in an argument, so it safely hides a hyphen from the parser.
 const HIDDEN: &str = "\0";
 
@@ -206,8 +369,11 @@ pub fn parse() -> Arguments {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     hide_negated_terms(&mut words);
     let mut arguments = Arguments::parse_from(words);
-    if let Command::InLibrary(LibraryCommand::Search(search)) = &mut arguments.command {
-        search.query.iter_mut().for_each(|term| *term = term.replace(HIDDEN, ""));
+    if let Command::InLibrary(
+        LibraryCommand::Search(Search { query, .. }) | LibraryCommand::Prompts(Prompts { query, .. }),
+    ) = &mut arguments.command
+    {
+        query.iter_mut().for_each(|term| *term = term.replace(HIDDEN, ""));
     }
     arguments
 }
@@ -215,9 +381,8 @@ pub fn parse() -> Arguments {
 /// clap's `allow_hyphen_values` would also take every option after the first term for a term.
 fn hide_negated_terms(words: &mut [OsString]) {
     let root = Arguments::command();
-    let options = root
-        .get_arguments()
-        .chain(root.find_subcommand("search").into_iter().flat_map(|search| search.get_arguments()));
+    let searches = SEARCHES.iter().filter_map(|name| root.find_subcommand(name));
+    let options = root.get_arguments().chain(searches.flat_map(|search| search.get_arguments()));
     let with_value: Vec<&str> =
         options.filter(|option| option.get_action().takes_values()).filter_map(|option| option.get_long()).collect();
 
@@ -227,7 +392,7 @@ fn hide_negated_terms(words: &mut [OsString]) {
         match text.strip_prefix("--") {
             Some(name) if with_value.contains(&name) => _ = words.next(),
             Some(_) => {}
-            None if !is_search && text == "search" => is_search = true,
+            None if !is_search && SEARCHES.contains(&&*text) => is_search = true,
             None if !is_search => return,
             None if text.starts_with('-') && text != "-h" => *word = [HIDDEN, &text].concat().into(),
             None => {}

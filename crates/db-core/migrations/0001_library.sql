@@ -71,7 +71,7 @@ CREATE TABLE setups (
 
 CREATE TABLE images (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
-    state          INTEGER NOT NULL, -- 0 listed, 1 missing, 2 replaced by other bytes, 3 trashed
+    state          INTEGER NOT NULL, -- 0 listed, 1 missing, 2 replaced by other bytes, 3 trashed, 4 emptied
     folder_id      INTEGER NOT NULL REFERENCES folders ON DELETE CASCADE,
     positive_id    INTEGER,
     negative_id    INTEGER,
@@ -102,25 +102,41 @@ CREATE INDEX images_by_positive ON images (positive_id, state);
 CREATE INDEX images_by_content ON images (content_id) WHERE content_id IS NOT NULL;
 CREATE INDEX images_to_review ON images (review_shape, state) WHERE review_shape IS NOT NULL;
 
+-- An image that was trashed and not put back. The row stays when its file is deleted.
 CREATE TABLE trash (
     image_id     INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
     entry        TEXT    NOT NULL, -- its name in the source's trash folder
     as_duplicate INTEGER NOT NULL,
-    trashed_at   INTEGER NOT NULL
+    trashed_at   INTEGER NOT NULL,
+    emptied_at   INTEGER,
+    job_id       INTEGER
 ) STRICT;
+CREATE INDEX trash_by_time ON trash (trashed_at, image_id) WHERE emptied_at IS NULL;
+
+-- An image's latest move into or out of the trash. It voids what a scan saw before it.
+CREATE TABLE moves (
+    image_id      INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
+    old_folder_id INTEGER NOT NULL,
+    old_name      TEXT    NOT NULL,
+    moved_at      INTEGER NOT NULL, -- a revision of the library
+    newest_id     INTEGER NOT NULL  -- the newest image then, which orders it among the others at its path
+) STRICT;
+CREATE INDEX moves_by_revision ON moves (moved_at);
 
 -- Prompts ---------------------------------------------------------------------------------------
 
 CREATE TABLE categories (
-    id   INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,
-    key  TEXT NOT NULL UNIQUE -- the name in lower case
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name   TEXT    NOT NULL,
+    key    TEXT    NOT NULL UNIQUE,   -- the name in lower case
+    listed INTEGER NOT NULL DEFAULT 0 -- a tally of the listed images whose content has it
 ) STRICT;
 
 CREATE TABLE tags (
-    id   INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,
-    key  TEXT NOT NULL UNIQUE
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name   TEXT    NOT NULL,
+    key    TEXT    NOT NULL UNIQUE,
+    listed INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 -- Texts that are equal but for case and outer space. It is spelled as its first text is.
@@ -167,6 +183,14 @@ CREATE TABLE pairs (
     UNIQUE (positive_id, negative_id)
 ) STRICT;
 CREATE INDEX pairs_by_negative ON pairs (negative_id);
+-- Every search of prompts reads these few rows. A scan adds nothing to them.
+CREATE INDEX titled_prompts ON prompts (id) WHERE title NOT NULL;
+CREATE INDEX titled_pairs ON pairs (id) WHERE title NOT NULL;
+CREATE INDEX archived_prompts ON prompts (id) WHERE archived;
+CREATE INDEX archived_pairs ON pairs (id) WHERE archived;
+
+CREATE INDEX prompts_by_category ON prompts (category_id) WHERE category_id IS NOT NULL;
+CREATE INDEX pairs_by_category ON pairs (category_id) WHERE category_id IS NOT NULL;
 
 CREATE TABLE prompt_tags (
     prompt_id INTEGER NOT NULL REFERENCES prompts ON DELETE CASCADE,
@@ -224,6 +248,7 @@ CREATE TABLE marks (
     category_id INTEGER REFERENCES categories ON DELETE SET NULL,
     revision    INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX marks_by_category ON marks (category_id) WHERE category_id IS NOT NULL;
 
 CREATE TABLE content_tags (
     content_id INTEGER NOT NULL REFERENCES marks,
@@ -236,9 +261,10 @@ CREATE TABLE content_tags (
 CREATE INDEX content_tags_by_tag ON content_tags (tag_id);
 
 CREATE TABLE collections (
-    id   INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,
-    key  TEXT NOT NULL UNIQUE
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    name   TEXT    NOT NULL,
+    key    TEXT    NOT NULL UNIQUE,
+    listed INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE collection_members (
@@ -248,6 +274,82 @@ CREATE TABLE collection_members (
     PRIMARY KEY (collection_id, content_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX collection_members_by_content ON collection_members (content_id);
+
+-- The tallies of tags, categories and collections. A link is inserted or deleted, never repointed.
+-- An image is inserted without its content, so that a scan's first pass fires none of these.
+
+CREATE TRIGGER tally_new_tagging AFTER INSERT ON content_tags BEGIN
+    UPDATE tags SET listed = listed + (SELECT count(*) FROM images WHERE content_id = new.content_id AND state = 0)
+    WHERE id = new.tag_id;
+END;
+
+CREATE TRIGGER tally_deleted_tagging AFTER DELETE ON content_tags BEGIN
+    UPDATE tags SET listed = listed - (SELECT count(*) FROM images WHERE content_id = old.content_id AND state = 0)
+    WHERE id = old.tag_id;
+END;
+
+CREATE TRIGGER tally_new_member AFTER INSERT ON collection_members BEGIN
+    UPDATE collections SET listed = listed + (SELECT count(*) FROM images WHERE content_id = new.content_id AND state = 0)
+    WHERE id = new.collection_id;
+END;
+
+CREATE TRIGGER tally_deleted_member AFTER DELETE ON collection_members BEGIN
+    UPDATE collections SET listed = listed - (SELECT count(*) FROM images WHERE content_id = old.content_id AND state = 0)
+    WHERE id = old.collection_id;
+END;
+
+CREATE TRIGGER tally_new_marks AFTER INSERT ON marks WHEN new.category_id NOT NULL BEGIN
+    UPDATE categories SET listed = listed + (SELECT count(*) FROM images WHERE content_id = new.content_id AND state = 0)
+    WHERE id = new.category_id;
+END;
+
+CREATE TRIGGER tally_changed_category AFTER UPDATE OF category_id ON marks WHEN old.category_id IS NOT new.category_id BEGIN
+    UPDATE categories SET listed = listed + iif(id IS new.category_id, 1, -1)
+        * (SELECT count(*) FROM images WHERE content_id = new.content_id AND state = 0)
+    WHERE id IN (old.category_id, new.category_id);
+END;
+
+-- Inserting here says that marked content has gained (1) or lost (-1) a listed image.
+CREATE VIEW listing_changes (content_id, step) AS SELECT 0, 0 WHERE false;
+
+CREATE TRIGGER tally_listing_change INSTEAD OF INSERT ON listing_changes BEGIN
+    UPDATE tags SET listed = listed + new.step WHERE id IN (SELECT tag_id FROM content_tags WHERE content_id = new.content_id);
+    UPDATE categories SET listed = listed + new.step WHERE id = (SELECT category_id FROM marks WHERE content_id = new.content_id);
+    UPDATE collections SET listed = listed + new.step
+    WHERE id IN (SELECT collection_id FROM collection_members WHERE content_id = new.content_id);
+END;
+
+CREATE TRIGGER tally_changed_marked_image AFTER UPDATE OF state, content_id ON images
+WHEN iif(old.state = 0, old.content_id, NULL) IS NOT iif(new.state = 0, new.content_id, NULL)
+    AND EXISTS (SELECT 1 FROM marks WHERE content_id = old.content_id UNION ALL SELECT 1 FROM marks WHERE content_id = new.content_id)
+BEGIN
+    INSERT INTO listing_changes SELECT old.content_id, -1 WHERE old.state = 0 AND old.content_id NOT NULL;
+    INSERT INTO listing_changes SELECT new.content_id, 1 WHERE new.state = 0 AND new.content_id NOT NULL;
+END;
+
+CREATE TRIGGER tally_deleted_marked_image AFTER DELETE ON images
+WHEN old.state = 0 AND EXISTS (SELECT 1 FROM marks WHERE content_id = old.content_id) BEGIN
+    INSERT INTO listing_changes VALUES (old.content_id, -1);
+END;
+
+-- The latest changes of many images' marks, for as long as they can be undone.
+CREATE TABLE edits (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    title   TEXT    NOT NULL,
+    made_at INTEGER NOT NULL,
+    images  INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- What one batch of an edit did to one mark. A step with no contents made the collection that it gives.
+CREATE TABLE edit_steps (
+    id       INTEGER PRIMARY KEY,
+    edit_id  INTEGER NOT NULL REFERENCES edits ON DELETE CASCADE,
+    mark     TEXT    NOT NULL, -- rating, favorite, note, category, tag or collection
+    given    ANY,              -- the value or name that they got
+    earlier  TEXT,             -- the name that they lost
+    contents TEXT    NOT NULL  -- JSON: ids, or [id, what else to put back…]
+) STRICT;
+CREATE INDEX edit_steps_by_edit ON edit_steps (edit_id);
 
 -- A person's choice among the prompts of ambiguous files. It is kept even when undone.
 CREATE TABLE decisions (
@@ -285,11 +387,55 @@ CREATE TABLE overruled (
 ) STRICT;
 
 CREATE TABLE saved_views (
-    id       INTEGER PRIMARY KEY AUTOINCREMENT,
-    name     TEXT    NOT NULL,
-    position INTEGER NOT NULL,
-    state    TEXT    NOT NULL
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    name           TEXT    NOT NULL,
+    position       INTEGER NOT NULL,
+    state          TEXT    NOT NULL,
+    awaited_source TEXT -- the end of the path of an imported view's source, until the library has that source
 ) STRICT;
+
+CREATE TRIGGER views_find_their_source AFTER INSERT ON sources BEGIN
+    UPDATE saved_views SET state = json_set(state, '$.source', new.id), awaited_source = NULL
+    WHERE awaited_source != '' AND json_valid(state)
+      AND substr('/' || replace(new.path, '\', '/'), -1 - length(awaited_source)) = '/' || awaited_source;
+END;
+
+-- Facets ----------------------------------------------------------------------------------------
+-- Facets count a copy in memory, and read again only the blocks of 4,096 keys that have changed.
+-- A new image or setup shows as a higher last id, so a scan's first pass fires none of these.
+
+CREATE TABLE block_changes (
+    name    TEXT    NOT NULL, -- the table
+    block   INTEGER NOT NULL,
+    changes INTEGER NOT NULL,
+    PRIMARY KEY (name, block)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER note_changed_image AFTER UPDATE OF state, folder_id, setup_id, positive_id, negative_id, content_id, modified
+ON images BEGIN
+    INSERT INTO block_changes VALUES ('images', old.id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+
+CREATE TRIGGER note_deleted_image AFTER DELETE ON images BEGIN
+    INSERT INTO block_changes VALUES ('images', old.id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+
+CREATE TRIGGER note_deleted_setup AFTER DELETE ON setups BEGIN
+    INSERT INTO block_changes VALUES ('setups', old.id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+
+CREATE TRIGGER note_new_tagging AFTER INSERT ON content_tags BEGIN
+    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+
+CREATE TRIGGER note_changed_tagging AFTER UPDATE OF content_id, tag_id ON content_tags BEGIN
+    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
+
+CREATE TRIGGER note_deleted_tagging AFTER DELETE ON content_tags BEGIN
+    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+END;
 
 -- History ---------------------------------------------------------------------------------------
 

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use sqlx::SqliteConnection;
 
 use crate::error::DatabaseResult;
-use crate::images::full_path;
 use crate::library::Durability;
+use crate::place::{PLACE_COLUMNS, Place};
 use crate::review::overrule;
 use crate::sql::{Columns, assembled, with_values};
-use crate::{ImageId, ImageState, Kind, Library, Result, Sha256, SourceId, Stamp, paths};
+use crate::{ImageId, ImageState, Kind, Library, Result, Sha256, SourceId, Stamp};
 
 /// Where an image's file is, and what is known of its bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub struct ImageFile {
     pub source: SourceId,
     /// Its path within the source, with `/`, to show.
     pub path: String,
-    /// Its full path.
+    /// Its full path, which is in the trash folder while it is trashed.
     pub full_path: PathBuf,
     /// Its size and time.
     pub stamp: Stamp,
@@ -78,9 +78,8 @@ pub struct HashedImage {
 
 /// Finds the content `c` whose hash is the first column of a list of values.
 pub(crate) const SAME_HASH: &str = "substr(c.sha256, 1, 6) = substr(column1, 1, 6) AND c.sha256 = column1";
-const SELECT_FILES: &str = "SELECT i.id, i.state, f.source_id, f.path, i.name, s.path, s.raw_path, f.path, f.raw_path,
-        i.name, i.raw_name, i.size, i.modified, i.kind, i.format, i.width, i.duration_ms,
-        c.sha256, c.preview, c.perceptual_hash, c.pixel_digest";
+const FILE_COLUMNS: &str =
+    "i.kind, i.format, i.width, i.duration_ms, c.sha256, c.preview, c.perceptual_hash, c.pixel_digest";
 const FROM_FILES: &str = "FROM images i LEFT JOIN contents c ON c.id = i.content_id
     CROSS JOIN folders f ON f.id = i.folder_id CROSS JOIN sources s ON s.id = f.source_id";
 
@@ -88,7 +87,8 @@ impl Library {
     /// The files of those `ids` that exist, newest first.
     pub async fn image_files(&self, ids: &[ImageId]) -> Result<Vec<ImageFile>> {
         let sql = format!(
-            "{SELECT_FILES} {FROM_FILES} WHERE i.id IN (SELECT value FROM json_each(?)) ORDER BY +i.modified DESC, i.id"
+            "SELECT {PLACE_COLUMNS}, {FILE_COLUMNS} {FROM_FILES}
+             WHERE i.id IN (SELECT value FROM json_each(?)) ORDER BY +i.modified DESC, i.id"
         );
         self.select(assembled(sql).bind(crate::sql::json_list(ids.iter().map(|id| id.0))), image_file).await
     }
@@ -138,7 +138,13 @@ impl Library {
             },
         )
         .await?;
-        if overrule::apply_after_hashing(&mut transaction, hashed.iter().map(|image| image.id.0).collect()).await? {
+        let images = Vec::from_iter(hashed.iter().map(|image| image.id.0));
+        // Open pages should see a copy gain the marks of its twin. A verdict is one of them.
+        let sql = "SELECT 1 FROM json_each(?) wanted CROSS JOIN images i ON i.id = wanted.value
+                   CROSS JOIN marks USING (content_id) LIMIT 1";
+        let marked = sqlx::query(sql).bind(crate::sql::json_list(images.iter().copied()));
+        if marked.fetch_optional(&mut *transaction).await.db()?.is_some() {
+            overrule::apply_after_hashing(&mut transaction, images).await?;
             return self.publish(transaction).await;
         }
         transaction.commit().await.db()
@@ -184,13 +190,14 @@ pub(crate) async fn store_contents(connection: &mut SqliteConnection, contents: 
 }
 
 fn image_file(row: &mut Columns<'_>) -> Result<ImageFile> {
+    let place = Place::take(row)?;
     Ok(ImageFile {
-        id: ImageId(row.take()?),
-        state: ImageState::from_column(row.take()?),
-        source: SourceId(row.take()?),
-        path: paths::display(row.take()?, row.take()?),
-        full_path: full_path(row)?,
-        stamp: Stamp::take(row)?,
+        id: place.id,
+        state: place.state,
+        source: place.source,
+        full_path: place.full_path(),
+        path: place.shown_path,
+        stamp: place.stamp,
         kind: Kind::from_column(row.take()?),
         format: row.take()?,
         width: row.take()?,

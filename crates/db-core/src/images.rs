@@ -2,8 +2,11 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 
+use crate::place::{PLACE_COLUMNS, PLACE_JOINS, Place};
 use crate::sql::{Columns, assembled, json_list};
-use crate::{Error, Facts, ImageId, Kind, Library, Marks, PromptText, Result, Setup, Sha256, SourceId, Stamp, paths};
+use crate::{
+    Error, Facts, ImageId, Kind, Library, Marks, PairId, PromptId, PromptText, Result, Setup, Sha256, SourceId, Stamp,
+};
 
 /// The whole record of a generated file.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +19,7 @@ pub struct Image {
     pub source: SourceId,
     /// Its path within the source, with `/`, to show.
     pub path: String,
-    /// Its file's full path.
+    /// Its file's full path, which is in the trash folder while it is trashed.
     pub full_path: PathBuf,
     /// Its file's size and time.
     pub stamp: Stamp,
@@ -24,6 +27,10 @@ pub struct Image {
     pub sha256: Option<Sha256>,
     /// What its file says about itself.
     pub facts: Facts,
+    /// The listed prompt that its positive belongs to.
+    pub prompt: Option<PromptId>,
+    /// That prompt's variant, if its negative is known too.
+    pub variant: Option<PairId>,
     /// Whether its editor workflow is stored.
     pub has_workflow: bool,
     /// Whether its API graph is stored.
@@ -38,6 +45,12 @@ pub struct Image {
     pub tags: Vec<String>,
     /// Its content's note.
     pub note: Option<String>,
+    /// Its content's own category.
+    pub category: Option<String>,
+    /// The category of its positive prompt, which it is under unless it has its own.
+    pub prompt_category: Option<String>,
+    /// The collections that hold its content.
+    pub collections: Vec<String>,
     /// The revision of its content's marks.
     pub marks_revision: i64,
 }
@@ -53,6 +66,8 @@ pub enum ImageState {
     Replaced = 2,
     /// It is in its source's trash.
     Trashed = 3,
+    /// It was deleted from the trash.
+    Emptied = 4,
 }
 
 impl ImageState {
@@ -61,7 +76,8 @@ impl ImageState {
             0 => Self::Listed,
             1 => Self::Missing,
             2 => Self::Replaced,
-            _ => Self::Trashed,
+            3 => Self::Trashed,
+            _ => Self::Emptied,
         }
     }
 }
@@ -74,17 +90,18 @@ impl Library {
 
     /// The records of those `ids` that exist, in the same order.
     pub async fn images(&self, ids: &[ImageId]) -> Result<Vec<Image>> {
-        let sql = format!("SELECT {}, i.id, i.state, f.source_id, f.path, i.name,
-                s.path, s.raw_path, f.path, f.raw_path, i.name, i.raw_name, i.size, i.modified, c.sha256,
+        let sql = format!("SELECT {},
+                (SELECT name FROM prompts p JOIN categories k ON k.id = p.category_id WHERE p.id = positive.prompt_id),
+                {PLACE_COLUMNS}, c.sha256,
                 i.kind, i.format, i.width, i.height, i.duration_ms,
                 positive.text, positive.prompt_id, negative.text, negative.prompt_id, i.seed, coalesce(i.pass_seeds, '[]'),
                 i.review_shape,
                 u.generator, u.model, u.sampler, u.scheduler, u.steps, u.cfg, u.loras, u.node_types, u.details,
+                (SELECT id FROM prompts WHERE id = positive.prompt_id AND is_parent),
+                (SELECT id FROM pairs WHERE positive_id = positive.prompt_id AND negative_id = negative.prompt_id),
                 i.workflow_id NOT NULL, i.graph_id NOT NULL, i.id IN (SELECT image_id FROM overruled)
             FROM json_each(?) wanted
-            CROSS JOIN images i ON i.id = wanted.value
-            CROSS JOIN folders f ON f.id = i.folder_id
-            CROSS JOIN sources s ON s.id = f.source_id
+            CROSS JOIN images i ON i.id = wanted.value {PLACE_JOINS}
             CROSS JOIN setups u ON u.id = i.setup_id
             LEFT JOIN texts positive ON positive.id = i.positive_id
             LEFT JOIN texts negative ON negative.id = i.negative_id
@@ -95,16 +112,20 @@ impl Library {
 }
 
 fn image(row: &mut Columns<'_>) -> Result<Image> {
-    let Marks { rating, favorite, tags, note, revision } = Marks::take(row)?;
+    let Marks { rating, favorite, tags, note, category, collections, revision } = Marks::take(row)?;
+    let prompt_category = row.take()?;
+    let place = Place::take(row)?;
     Ok(Image {
-        id: ImageId(row.take()?),
-        state: ImageState::from_column(row.take()?),
-        source: SourceId(row.take()?),
-        path: paths::display(row.take()?, row.take()?),
-        full_path: full_path(row)?,
-        stamp: Stamp::take(row)?,
+        id: place.id,
+        state: place.state,
+        source: place.source,
+        full_path: place.full_path(),
+        path: place.shown_path,
+        stamp: place.stamp,
         sha256: row.take::<Option<&[u8]>>()?.map(Sha256::from_column).transpose()?,
         facts: facts(row)?,
+        prompt: row.take::<Option<i64>>()?.map(PromptId),
+        variant: row.take::<Option<i64>>()?.map(PairId),
         has_workflow: row.take()?,
         has_graph: row.take()?,
         is_decided: row.take()?,
@@ -112,17 +133,11 @@ fn image(row: &mut Columns<'_>) -> Result<Image> {
         favorite,
         tags,
         note,
+        category,
+        prompt_category,
+        collections,
         marks_revision: revision,
     })
-}
-
-/// Reads the text and raw columns of a source, a folder and a name.
-pub(crate) fn full_path(row: &mut Columns<'_>) -> Result<PathBuf> {
-    let mut path = paths::restore(row.take()?, row.take()?);
-    // Part by part, so that the separators are the system's own.
-    path.extend(&paths::restore(row.take()?, row.take()?));
-    path.push(paths::restore(row.take()?, row.take()?));
-    Ok(path)
 }
 
 fn facts(row: &mut Columns<'_>) -> Result<Facts> {
@@ -137,21 +152,25 @@ fn facts(row: &mut Columns<'_>) -> Result<Facts> {
         seed: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
         pass_seeds: json(row)?,
         review_shape: row.take::<Option<i64>>()?.map(i64::cast_unsigned),
-        setup: Setup {
-            generator: row.take()?,
-            model: row.take()?,
-            sampler: row.take()?,
-            scheduler: row.take()?,
-            steps: row.take()?,
-            cfg: row.take()?,
-            loras: json(row)?,
-            node_types: row.take::<&str>()?.lines().map(String::from).collect(),
-            details: row.take::<&str>()?.into(),
-        },
+        setup: setup(row)?,
     })
 }
 
-fn prompt_text(row: &mut Columns<'_>) -> Result<PromptText> {
+pub(crate) fn setup(row: &mut Columns<'_>) -> Result<Setup> {
+    Ok(Setup {
+        generator: row.take()?,
+        model: row.take()?,
+        sampler: row.take()?,
+        scheduler: row.take()?,
+        steps: row.take()?,
+        cfg: row.take()?,
+        loras: json(row)?,
+        node_types: row.take::<&str>()?.lines().map(String::from).collect(),
+        details: row.take::<&str>()?.into(),
+    })
+}
+
+pub(crate) fn prompt_text(row: &mut Columns<'_>) -> Result<PromptText> {
     Ok(match (row.take()?, row.take::<Option<i64>>()?) {
         (Some(text), Some(_)) => PromptText::Known(text),
         (Some(text), None) => PromptText::Clue(text),

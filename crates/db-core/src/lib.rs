@@ -10,8 +10,11 @@ mod ingest;
 mod jobs;
 mod library;
 mod marks;
+mod names;
 mod network;
 mod paths;
+mod place;
+pub mod portable;
 mod prompts;
 mod record;
 mod review;
@@ -19,18 +22,28 @@ mod schema;
 mod search;
 mod sources;
 mod sql;
+mod trash;
+mod vocabulary;
 
 pub use contents::{Content, HashedImage, ImageFile, PreviewState};
 pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
 pub use error::{Error, Result};
-pub use ids::{DecisionId, FolderId, ImageId, PairId, PromptId, Sha256, SourceId, TagId};
+pub use ids::{ViewId, DecisionId, FolderId, ImageId, PairId, PromptId, Sha256, SourceId, NameId, EditId};
 pub use images::{Image, ImageState};
 pub use ingest::{FileReading, Ingested, KnownFile};
 pub use jobs::StoredJob;
 pub use library::{DATABASE_FILE, Library};
-pub use marks::{Marks, MarksChange, Tag, TagPage};
-pub use prompts::{Prompt, Variant};
+pub use marks::{EDITS_KEPT, Edit, Marked, Marks, MarksChange, Undone};
+pub use names::NameKind;
+pub use prompts::{
+    ListedPrompt, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail, PromptDetails, PromptEdit,
+    PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged, ProtectedPrompt, Protection,
+    SavedPrompt, TagMode, Variant, VariantScope,
+};
+pub use place::Place;
 pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};
 pub use review::{Decision, Filing};
-pub use search::{ImageSummary, PAGE_LIMIT, Page, Scope, Search, Selection, Sort};
+pub use search::{Completion, Completions, Facet, FacetCounts, FacetValue, Facets, Layout, Narrowing, View, ViewChange, ViewPage, ViewState, field_term, ImageSummary, PAGE_LIMIT, Page, Scope, Search, Selection, Sort};
 pub use sources::{Folder, Source};
+pub use trash::{InTrash, TRASH_FOLDER, TrashChange, TrashItem, TrashPage, Trashing};
+pub use vocabulary::{Impact, Name, NamePage, NameSort};

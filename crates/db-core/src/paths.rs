@@ -21,6 +21,11 @@ impl StoredPath {
         Self::from_bytes(bstr::join("/", path.iter().map(Vec::from_os_str_lossy)))
     }
 
+    /// The folder and the name of a file within a source.
+    pub fn split(path: &Path) -> (Self, Self) {
+        (Self::relative(path.parent().unwrap_or(path)), Self::new(path.file_name().unwrap_or_default()))
+    }
+
     fn from_bytes(bytes: Vec<u8>) -> Self {
         match String::from_utf8(bytes) {
             Ok(text) => Self { text, raw: Vec::new() },

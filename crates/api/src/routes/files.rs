@@ -83,7 +83,7 @@ pub(super) async fn get_file(
     let file = NamedFile::from_file(original.file, &original.path).map_err(Error::FileUnreadable)?;
     let mut response = file
         .set_content_type(media_type)
-        .set_content_disposition(named(manner, &original.path))
+        .set_content_disposition(named(manner, original.shown_path.as_ref()))
         .into_response(&request);
     if response.status().is_client_error() {
         return Ok(explained(&response));
@@ -122,7 +122,7 @@ pub(super) async fn get_graph(engine: Data<Engine>, id: Path<i64>) -> Result<Htt
 
 async fn document(engine: &Engine, id: ImageId, role: DocumentRole, noun: &str) -> Result<HttpResponse> {
     let image = engine.image_file(id).await?;
-    attachment(engine.library().document(id, role).await?, &image.full_path, noun)
+    attachment(engine.library().document(id, role).await?, image.path.as_ref(), noun)
 }
 
 /// A document of the file at `path`, as a download.

@@ -1,6 +1,6 @@
 use actix_web::get;
 use actix_web::web::{Data, Json, Path, Query};
-use promptarium_db_core::{Image, ImageId, ImageState, ImageSummary, Kind, Source, SourceId, Stamp};
+use promptarium_db_core::{Image, ImageId, ImageState, ImageSummary, Kind, PairId, PromptId, Source, SourceId, Stamp};
 use promptarium_jobs::{Engine, Error, generation};
 use promptarium_media::metadata::{Generation, Seed};
 use serde::Serialize;
@@ -42,8 +42,21 @@ pub(super) struct ImageDetail {
     tags: Vec<String>,
     #[schema(required)]
     note: Option<String>,
+    /// Its own category.
+    #[schema(required)]
+    category: Option<String>,
+    /// That of its positive prompt, which it is under unless it has its own.
+    #[schema(required)]
+    prompt_category: Option<String>,
+    collections: Vec<String>,
     /// Pass it as `revision` with an edit of its marks.
     marks_revision: i64,
+    /// Its positive's record in the prompt library.
+    #[schema(required)]
+    prompt_id: Option<PromptId>,
+    /// That prompt's variant, if its negative is known too.
+    #[schema(required)]
+    variant_id: Option<PairId>,
     has_workflow: bool,
     has_graph: bool,
     /// Null if its prompts were never in question.
@@ -78,6 +91,8 @@ struct ImageCard {
     size: u64,
     modified: i64,
     missing: bool,
+    /// It is in the trash, and `path` is where it was.
+    trashed: bool,
     #[schema(required)]
     rating: Option<u8>,
     favorite: bool,
@@ -110,7 +125,7 @@ pub(super) async fn get_image(engine: Data<Engine>, id: Path<i64>) -> Result<Jso
 }
 
 impl ImageItem {
-    fn new(image: ImageSummary, engine: &Engine) -> Self {
+    pub(super) fn new(image: ImageSummary, engine: &Engine) -> Self {
         let (preview_url, file_url) = urls(engine, image.id, image.stamp);
         let card = ImageCard {
             id: image.id,
@@ -123,6 +138,7 @@ impl ImageItem {
             size: image.stamp.size,
             modified: image.stamp.modified_ms(),
             missing: image.missing,
+            trashed: image.trashed,
             rating: image.rating,
             favorite: image.favorite,
             preview_url,
@@ -148,7 +164,8 @@ impl ImageDetail {
                 duration_ms: image.facts.duration_ms,
                 size: image.stamp.size,
                 modified: image.stamp.modified_ms(),
-                missing: image.state != ImageState::Listed,
+                missing: !matches!(image.state, ImageState::Listed | ImageState::Trashed),
+                trashed: image.state == ImageState::Trashed,
                 rating: image.rating,
                 favorite: image.favorite,
                 preview_url,
@@ -160,7 +177,12 @@ impl ImageDetail {
             sha256: image.sha256.map(|hash| hash.to_string()),
             tags: image.tags,
             note: image.note,
+            category: image.category,
+            prompt_category: image.prompt_category,
+            collections: image.collections,
             marks_revision: image.marks_revision,
+            prompt_id: image.prompt,
+            variant_id: image.variant,
             has_workflow: image.has_workflow,
             has_graph: image.has_graph,
             review: image.facts.review_shape.map(|_| Review::Pending).or(image.is_decided.then_some(Review::Decided)),

@@ -1,15 +1,23 @@
 //! The routes under `/api/v1`, and the OpenAPI document that is made from them.
 
+mod body;
 mod events;
+mod facets;
 mod files;
 mod images;
 mod inspection;
 mod jobs;
 mod marks;
+mod names;
 mod paging;
+mod portable;
+mod prompt_edits;
+mod prompts;
 mod review;
 mod selection;
 mod sources;
+mod trash;
+mod views;
 
 use actix_web::http::header::ALLOW;
 use actix_web::web::{Json, JsonConfig, PathConfig, QueryConfig};
@@ -34,6 +42,12 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(description)
         .service(images::list_images)
         .service(images::get_image)
+        .service(facets::list_facets)
+        .service(facets::list_completions)
+        .service(views::list_views)
+        .service(views::create_view)
+        .service(views::change_view)
+        .service(views::delete_view)
         .service(files::get_preview)
         .service(files::get_file)
         .service(files::get_workflow)
@@ -42,7 +56,19 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(inspection::inspect_file)
         .service(marks::rate_image)
         .service(marks::mark_image)
-        .service(marks::list_tags)
+        .service(marks::start_edit)
+        .service(marks::list_edits)
+        .service(marks::undo_edit)
+        .configure(names::configure)
+        .service(prompts::list_prompts)
+        .service(prompt_edits::create_prompt)
+        .service(prompt_edits::edit_prompts)
+        .service(prompt_edits::delete_prompts)
+        .service(prompt_edits::undo_prompts)
+        .service(prompts::get_prompt)
+        .service(prompt_edits::edit_prompt)
+        .service(prompt_edits::add_variant)
+        .service(prompt_edits::edit_variant)
         .service(review::list_review)
         .service(review::decide_image)
         .service(review::decide_same_shape)
@@ -54,6 +80,18 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(sources::relocate_source)
         .service(sources::remove_source)
         .service(sources::list_folders)
+        .service(trash::trash_image)
+        .service(trash::restore_image)
+        .service(trash::list_trash)
+        .service(trash::plan_trashing)
+        .service(trash::trash_selection)
+        .service(trash::restore_from_trash)
+        .service(trash::plan_emptying)
+        .service(trash::empty_trash)
+        .service(portable::export_library)
+        .service(portable::export_search)
+        .service(portable::export_selection)
+        .service(portable::import_file)
         .service(jobs::start_scan)
         .service(jobs::list_jobs)
         .service(jobs::get_job)
@@ -85,7 +123,7 @@ pub fn openapi() -> OpenApi {
         info(title = "Promptarium", description = "Find every generated file by its prompt. Times are Unix milliseconds."),
         // Relative to the document, so it holds under any path prefix.
         servers((url = "../..")),
-        components(schemas(ApiError, events::LibraryEvent, promptarium_db_core::Sort)),
+        components(schemas(ApiError, events::LibraryEvent, promptarium_db_core::Sort, promptarium_db_core::PromptSort, promptarium_db_core::VariantScope, promptarium_db_core::NameSort)),
     )]
     struct Head;
 

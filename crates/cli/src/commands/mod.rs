@@ -1,10 +1,15 @@
 mod inspect;
 mod jobs;
 mod marks;
+pub mod names;
+mod prompts;
+mod portable;
 mod scan;
 mod search;
 mod serve;
 mod sources;
+mod trash;
+mod views;
 mod workflow;
 
 use std::path::Path;
@@ -14,7 +19,7 @@ use anyhow::Result;
 use promptarium_db_core::DATABASE_FILE;
 use promptarium_jobs::{Engine, Options, check_source};
 
-use crate::arguments::{Arguments, Command, LibraryCommand, Serve, SourceAction};
+use crate::arguments::{ViewAction, Arguments, Command, LibraryCommand, Serve, SourceAction, TrashAction};
 use crate::failure::hinted;
 use crate::location::library_folder;
 use crate::output::Output;
@@ -23,6 +28,7 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     let mut output = Output::new(json);
     let status = match command {
         Command::Inspect(options) => inspect::run(&options, &mut output),
+        Command::Import(options) => portable::import(&library_folder(library)?, options, &mut output).await,
         Command::InLibrary(command) => {
             let engine = open(&library_folder(library)?, &command).await?;
             let status = run_in(&engine, command, &mut output).await;
@@ -63,7 +69,16 @@ async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -
         LibraryCommand::Sources { action } => {
             return sources::run(engine, action.unwrap_or(SourceAction::List), output).await;
         }
-        LibraryCommand::Mark(command) => marks::run(engine, command, output).await,
+        LibraryCommand::Mark(command) => return marks::run(engine, command, output).await,
+        LibraryCommand::Undo { id, list } => marks::undo(engine, id, list, output).await,
+        LibraryCommand::Names(command) => names::run(engine, command, output).await,
+        LibraryCommand::Views { action } => views::run(engine.library(), action.unwrap_or(ViewAction::List), output).await,
+        LibraryCommand::Trash { action } => {
+            return trash::run(engine, action.unwrap_or(TrashAction::List), output).await;
+        }
+        LibraryCommand::Prompts(arguments) => prompts::list(engine.library(), arguments, output).await,
+        LibraryCommand::Prompt { action } => prompts::run(engine.library(), action, output).await,
+        LibraryCommand::Export { file } => portable::export(engine, file.as_deref(), output).await,
         LibraryCommand::Jobs { id } => jobs::run(engine, id, output).await,
     }?;
     Ok(ExitCode::SUCCESS)

@@ -35,7 +35,12 @@ pub async fn previews(engine: &Engine, output: &mut Output) -> Result<ExitCode> 
 }
 
 /// Single files that fail are named on stderr, and do not fail the command.
-async fn see_through(engine: &Engine, job: JobSummary, warned: &mut Warned, output: &mut Output) -> Result<ExitCode> {
+pub async fn see_through(
+    engine: &Engine,
+    job: JobSummary,
+    warned: &mut Warned,
+    output: &mut Output,
+) -> Result<ExitCode> {
     let ended = follow(engine, job).await?;
     let report = engine.jobs().report(ended.id).await?;
     for (name, group) in &report.groups {

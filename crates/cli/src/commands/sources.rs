@@ -1,16 +1,14 @@
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use promptarium_db_core::{Source, SourceId};
+use promptarium_db_core::{InTrash, Source, SourceId, TRASH_FOLDER};
 use promptarium_jobs::Engine;
 use serde_json::json;
 
 use super::scan::scan;
 use crate::arguments::SourceAction;
-use crate::failure::hinted;
-use crate::output::{Output, note, one_line};
+use crate::output::{Output, confirm, note, one_line};
 
 pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> Result<ExitCode> {
     let (sources, next_step) = match action {
@@ -24,7 +22,11 @@ pub async fn run(engine: &Engine, action: SourceAction, output: &mut Output) -> 
         }
         SourceAction::Relocate { id, folder } => {
             let source = engine.find_source(SourceId(id)).await?;
-            print(&[engine.relocate_source(&source, &folder).await?], output)?;
+            let relocated = engine.relocate_source(&source, &folder).await?;
+            if engine.has_left_trash_behind(&relocated).await? {
+                note(&format!("warning: its trash did not come along; move `{TRASH_FOLDER}` there too, and scan"));
+            }
+            print(&[relocated], output)?;
             return scan(engine, &[], true, output).await;
         }
         SourceAction::Remove { id, yes } => return remove(engine, id, yes).await.map(|()| ExitCode::SUCCESS),
@@ -65,19 +67,14 @@ async fn remove(engine: &Engine, id: i64, yes: bool) -> Result<()> {
         one_line(&source.path.to_string_lossy()),
         source.images
     ));
-    if !yes && !confirmed()? {
-        return Err(hinted("nothing was removed", "pass --yes to go ahead"));
+    let trashed = engine.library().in_trash(&InTrash::Source(source.id)).await?.len();
+    if trashed > 0 {
+        note(&format!(
+            "So does its trash ({trashed} in `{TRASH_FOLDER}`), which shows again if you add the folder again."
+        ));
     }
+    confirm(yes, "nothing was removed")?;
     engine.remove_source(&source).await?;
     note(&format!("Removed source {id}."));
     Ok(())
-}
-
-fn confirmed() -> io::Result<bool> {
-    let mut answer = String::new();
-    if io::stdin().is_terminal() {
-        eprint!("Go ahead? [y/N] ");
-        io::stdin().read_line(&mut answer)?;
-    }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -8,8 +8,12 @@ mod location;
 mod marks;
 #[path = "../../../../tests/support/pictures.rs"]
 mod pictures;
+mod portable;
+mod prompts;
 mod scan;
 mod search;
 mod serve;
 mod sources;
+mod trash;
+mod views;
 mod workflow;

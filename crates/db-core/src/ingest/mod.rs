@@ -4,12 +4,12 @@ pub(crate) mod columns;
 mod rewrites;
 mod rows;
 mod setups;
-mod texts;
+pub(crate) mod texts;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use sqlx::SqliteConnection;
 
 use crate::error::DatabaseResult;
@@ -111,11 +111,20 @@ impl Library {
     ///
     /// If a path comes more than once, its last reading overtakes the others.
     pub async fn ingest(&self, source: SourceId, readings: &[FileReading]) -> Result<Vec<Ingested>> {
+        self.ingest_seen(source, readings, i64::MAX).await
+    }
+
+    /// The same for files that were looked for from `revision` on. A move to or from the trash since then
+    /// overtakes a reading at that path.
+    pub async fn ingest_seen(
+        &self,
+        source: SourceId,
+        readings: &[FileReading],
+        revision: i64,
+    ) -> Result<Vec<Ingested>> {
         let mut transaction = self.begin(Durability::Derived).await?;
-        let folders = folder_ids(&mut transaction, source, readings).await?;
-        let places: Vec<_> =
-            folders.into_iter().zip(readings.iter().map(|reading| StoredPath::new(&reading.name))).collect();
-        let standings = standings(&mut transaction, &places).await?;
+        let places = places(&mut transaction, source, readings).await?;
+        let standings = standings(&mut transaction, &places, revision).await?;
 
         let (mut outcomes, mut changes, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
         for ((reading, place), standing) in readings.iter().zip(places).zip(standings) {
@@ -136,7 +145,7 @@ impl Library {
         }
 
         if !changes.is_empty() {
-            set_state(&mut transaction, &replaced, ImageState::Replaced).await?;
+            set_state(&mut transaction, &replaced, ImageState::Replaced, i64::MAX).await?;
             rows::write(&mut transaction, &changes).await?;
             self.publish(transaction).await?;
         }
@@ -151,8 +160,7 @@ impl Library {
 
     /// The listed or missing file at a path within a source.
     pub async fn known_file(&self, source: SourceId, path: &Path) -> Result<Option<KnownFile>> {
-        let folder = StoredPath::relative(path.parent().unwrap_or(path));
-        let name = StoredPath::new(path.file_name().unwrap_or_default());
+        let (folder, name) = StoredPath::split(path);
         let sql = format!(
             "SELECT {KNOWN_COLUMNS} FROM folders f CROSS JOIN images i INDEXED BY images_by_name
              WHERE f.source_id = ?1 AND f.path = ?2 AND f.raw_path = ?3 AND i.folder_id = f.id
@@ -191,13 +199,34 @@ impl Library {
 
     /// Marks images as missing, or as listed again. Nothing is deleted.
     pub async fn set_missing(&self, images: &[ImageId], missing: bool) -> Result<()> {
+        self.set_missing_seen(images, missing, i64::MAX).await.map(drop)
+    }
+
+    /// The same for files that were looked for from `revision` on, but not those that have been moved to or from the
+    /// trash since. It returns how many it marked.
+    pub async fn set_missing_seen(&self, images: &[ImageId], missing: bool, revision: i64) -> Result<u64> {
         if images.is_empty() {
-            return Ok(());
+            return Ok(0);
         }
         let mut transaction = self.begin(Durability::Derived).await?;
-        set_state(&mut transaction, images, if missing { ImageState::Missing } else { ImageState::Listed }).await?;
-        self.publish(transaction).await
+        let state = if missing { ImageState::Missing } else { ImageState::Listed };
+        let marked = set_state(&mut transaction, images, state, revision).await?;
+        self.publish(transaction).await.map(|()| marked)
     }
+}
+
+/// Records readings at paths that have no record, and returns their ids in the same order.
+pub(crate) async fn record_new(
+    connection: &mut SqliteConnection,
+    source: SourceId,
+    readings: &[FileReading],
+) -> Result<Vec<ImageId>> {
+    let places = places(connection, source, readings).await?.into_iter().zip(readings);
+    let changes = Vec::from_iter(places.map(|(place, reading)| rows::Change { id: None, place, reading }));
+    let last = crate::sql::last_id(connection, "images").await?;
+    rows::write(connection, &changes).await?;
+    let added = sqlx::query_scalar("SELECT id FROM images WHERE id > ? ORDER BY id").bind(last);
+    Ok(added.fetch_all(connection).await.db()?.into_iter().map(ImageId).collect())
 }
 
 fn judge(reading: &FileReading, Current { file, unfinished, sha256, graph }: &Current) -> Ingested {
@@ -215,17 +244,24 @@ fn judge(reading: &FileReading, Current { file, unfinished, sha256, graph }: &Cu
     if same_bytes || completes { Ingested::Updated } else { Ingested::Added }
 }
 
-async fn set_state(connection: &mut SqliteConnection, images: &[ImageId], state: ImageState) -> Result<()> {
-    if !images.is_empty() {
-        let sql = "UPDATE images SET state = ? WHERE state <= 1 AND id IN (SELECT value FROM json_each(?))";
-        sqlx::query(sql)
-            .bind(state as i64)
-            .bind(json_list(images.iter().map(|id| id.0)))
-            .execute(connection)
-            .await
-            .db()?;
+async fn set_state(connection: &mut SqliteConnection, images: &[ImageId], state: ImageState, seen: i64) -> Result<u64> {
+    if images.is_empty() {
+        return Ok(0);
     }
-    Ok(())
+    let sql = "UPDATE images SET state = ? WHERE state <= 1 AND id IN (SELECT value FROM json_each(?))
+               AND NOT EXISTS (SELECT 1 FROM moves WHERE image_id = id AND moved_at > ?)";
+    let update = sqlx::query(sql).bind(state as i64).bind(json_list(images.iter().map(|id| id.0))).bind(seen);
+    Ok(update.execute(connection).await.db()?.rows_affected())
+}
+
+/// Each reading's folder and name.
+async fn places(
+    connection: &mut SqliteConnection,
+    source: SourceId,
+    readings: &[FileReading],
+) -> Result<Vec<(i64, StoredPath)>> {
+    let folders = folder_ids(connection, source, readings).await?;
+    Ok(folders.into_iter().zip(readings.iter().map(|reading| StoredPath::new(&reading.name))).collect())
 }
 
 /// Each reading's folder, which is recorded if it is new.
@@ -246,7 +282,11 @@ async fn folder_ids(connection: &mut SqliteConnection, source: SourceId, reading
     Ok(runs.iter().zip(&stored).flat_map(|(run, path)| std::iter::repeat_n(ids[path], run.len())).collect())
 }
 
-async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath)]) -> Result<Vec<Standing>> {
+async fn standings(
+    connection: &mut SqliteConnection,
+    places: &[(i64, StoredPath)],
+    seen: i64,
+) -> Result<Vec<Standing>> {
     let head =
         format!("SELECT i.folder_id, i.name, i.raw_name, {KNOWN_COLUMNS}, i.unfinished, c.sha256, d.sha256 FROM (");
     let tail = ") place CROSS JOIN images i INDEXED BY images_by_name
@@ -274,6 +314,15 @@ async fn standings(connection: &mut SqliteConnection, places: &[(i64, StoredPath
                 graph: row.take()?,
             };
             standings[position] = Standing::Recorded(current);
+        }
+    }
+
+    let moved = sqlx::query_as("SELECT old_folder_id, old_name FROM moves WHERE moved_at > ?").bind(seen);
+    let moved: Vec<(i64, String)> = moved.fetch_all(connection).await.db()?;
+    let moved = HashSet::from_iter(moved.iter().map(|(folder, name)| (folder, name)));
+    for ((folder, name), standing) in places.iter().zip(&mut standings) {
+        if moved.contains(&(folder, &name.text)) {
+            *standing = Standing::ReadAgainLater;
         }
     }
     Ok(standings)

@@ -11,7 +11,7 @@ use super::rows::Change;
 use crate::contents::store_contents;
 use crate::error::DatabaseResult;
 use crate::ingest::columns::NAMES;
-use crate::marks::MOST_TAGS;
+use crate::names::MOST_TAGS;
 use crate::sql::{Columns, assembled, json_list};
 use crate::{Content, ImageId, Library, PreviewState, Result, Sha256};
 
@@ -35,13 +35,15 @@ impl Library {
 
 /// Joins `old`, the last whole file at the path of `i` whose state fits, if its content `c` has marks and known pixels.
 ///
-/// Half-written files are passed over, since a slow rewrite may have been seen midway.
+/// Half-written files are passed over, since a slow rewrite may have been seen midway. A file that was put back
+/// from the trash comes after those that had its path meanwhile.
 fn marked_predecessor(state: &str) -> String {
     format!(
         "CROSS JOIN images old ON old.id = (
-             SELECT max(id) FROM images INDEXED BY images_by_name
+             SELECT id FROM images INDEXED BY images_by_name LEFT JOIN moves ON image_id = id
              WHERE name = i.name COLLATE NOCASE AND folder_id = i.folder_id AND name = i.name AND raw_name = i.raw_name
-               AND NOT unfinished AND state {state})
+               AND NOT unfinished AND state {state}
+             ORDER BY coalesce(newest_id, id) DESC, moved_at DESC LIMIT 1)
          CROSS JOIN marks m ON m.content_id = old.content_id
          CROSS JOIN contents c ON c.id = old.content_id AND c.pixel_digest NOT NULL"
     )

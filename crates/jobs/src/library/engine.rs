@@ -9,9 +9,9 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Result;
 use super::job_store::LibraryJobStore;
 use super::watch::Watches;
+use super::{Result, TrashObserver};
 use crate::registry::Registry;
 
 /// How long `close` waits for work that is no job. A drive that has stopped answering must not keep the program alive.
@@ -27,6 +27,7 @@ pub struct Engine {
     pub(super) preview_turns: Arc<Semaphore>,
     pub(super) watches: Arc<Watches>,
     pub(super) threads: usize,
+    pub(super) trash_observer: Option<TrashObserver>,
     pub(super) closing: CancellationToken,
     /// Work that is no job, which `close` waits for.
     pub(super) tasks: TaskTracker,
@@ -41,12 +42,19 @@ pub struct Options {
     pub renderer: Arc<dyn Renderer>,
     /// What takes a picture from a video or a sound.
     pub extractor: Arc<dyn FrameExtractor>,
+    /// What is told of each step of a move into or out of the trash, and may hold it up or fail it.
+    pub trash_observer: Option<TrashObserver>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { threads, renderer: Arc::new(PictureRenderer), extractor: Arc::new(Ffmpeg::default()) }
+        Self {
+            threads,
+            renderer: Arc::new(PictureRenderer),
+            extractor: Arc::new(Ffmpeg::default()),
+            trash_observer: None,
+        }
     }
 }
 
@@ -63,6 +71,7 @@ impl Engine {
             preview_turns: Arc::new(Semaphore::new(options.threads.get())),
             watches: Arc::default(),
             threads: options.threads.get(),
+            trash_observer: options.trash_observer,
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
         })

@@ -67,6 +67,12 @@ pub enum Error {
     /// These files cannot be marked, each for its reason, so none was.
     #[error("nothing was marked, because {} could not be", super::scan::counted(.0.len() as u64, "file"))]
     NotMarked(Vec<(PathBuf, Error)>),
+    /// The image's file cannot be trashed, put back or deleted.
+    #[error("the file stays where it is, because {0}")]
+    NotMoved(#[source] super::TrashFault),
+    /// The trash no longer holds exactly the files of a plan. This is the plan now.
+    #[error("the trash has changed since it was looked at, so nothing was deleted")]
+    PlanChanged(super::TrashPlan),
     /// A worker thread could not start, or stopped without an answer.
     #[error("a worker thread failed")]
     Worker,
@@ -136,6 +142,7 @@ impl From<Error> for JobFailure {
             Error::Library(db::Error::DiskFull) | Error::PreviewNotSaved(_) => {
                 stopped("insufficient-space", "free some space and run it again")
             }
+            Error::NotMoved(_) => stopped("not-moved", "check the drive and run it again"),
             Error::Library(db::Error::Busy) => stopped("busy", "run it again"),
             Error::Library(db::Error::Damaged(_)) => stopped("library-damaged", "restore the library from a backup"),
             _ => Self::unforeseen(error),

@@ -16,6 +16,8 @@ pub struct Original {
     pub file: File,
     /// Its full path.
     pub path: PathBuf,
+    /// Its path within the source, to show. In the trash, that is the one that it had.
+    pub shown_path: String,
     /// The media type that its bytes show, whatever its name says.
     pub media_type: Option<&'static str>,
 }
@@ -25,7 +27,10 @@ impl Engine {
     pub async fn original(&self, id: ImageId) -> Result<Original> {
         let image = self.image_file(id).await?;
         let media_type = image.format.as_deref().and_then(Format::from_name).map(Format::media_type);
-        blocking(move || Ok(Original { file: open(&image)?, path: image.full_path, media_type })).await
+        blocking(move || {
+            Ok(Original { file: open(&image)?, path: image.full_path, shown_path: image.path, media_type })
+        })
+        .await
     }
 
     /// Where an image's file is, and what is known of its bytes.

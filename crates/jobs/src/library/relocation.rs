@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use promptarium_db_core::{KnownFile, Sha256, Source, SourceId, Stamp};
+use promptarium_db_core::{InTrash, KnownFile, Place, Sha256, Source, SourceId, Stamp, TRASH_FOLDER};
 use promptarium_media::preview::ContentHash;
 
+use super::trash::holds_trash;
 use super::workers::blocking;
 use super::{Engine, Error, FolderFault, Result};
 
@@ -31,13 +32,28 @@ impl Engine {
             return Err(refusal(FolderFault::InOtherSource));
         }
         let relocated = self.find_source(source.id).await?;
-        hold.finish(format!("Relocated {}. Its images keep their marks and previews.", relocated.name())).await?;
+        let mut line = format!("Relocated {}. Its images keep their marks and previews.", relocated.name());
+        if self.has_left_trash_behind(&relocated).await? {
+            line += &format!(" Its trash did not come along: move `{TRASH_FOLDER}` there too, and scan.");
+        }
+        hold.finish(line).await?;
         Ok(relocated)
     }
 
-    /// Whether any of a source's listed or missing files is in its place below `root`, or it has none.
+    /// Whether a source has trashed files on record and none in its folder.
+    pub async fn has_left_trash_behind(&self, source: &Source) -> Result<bool> {
+        let (trashed, root) = (self.library.in_trash(&InTrash::Source(source.id)).await?, source.path.clone());
+        blocking(move || Ok(!trashed.is_empty() && !holds_trash(&root))).await
+    }
+
+    /// Whether any of a source's listed, missing or trashed files is in its place below `root`, or it has none.
     async fn may_be_at(&self, source: SourceId, root: &Path) -> Result<bool> {
-        let mut has_files = false;
+        let trashed = self.library.trash_of(source).await?;
+        let (mut has_files, trash) = (!trashed.is_empty(), root.join(TRASH_FOLDER));
+        let is_there = move |file: &Place| file.entry.as_ref().is_some_and(|entry| trash.join(entry).is_file());
+        if blocking(move || Ok(trashed.iter().any(is_there))).await? {
+            return Ok(true);
+        }
         for folder in self.library.folders().await?.into_iter().filter(|folder| folder.source == source) {
             let known = self.library.known_files(folder.id).await?;
             has_files |= !known.is_empty();

@@ -1,6 +1,7 @@
 <!-- @component The plan for removing a source, and the button that carries it out. -->
 <script lang="ts">
-  import type { Source } from '../api/client';
+  import { api, body, type Source } from '../api/client';
+  import { Resource } from '../api/resource.svelte';
   import { navigation } from '../images/navigation.svelte';
   import { formatCount, formatNumber } from '../ui/format';
   import { toast } from '../ui/toast.svelte';
@@ -11,6 +12,12 @@
 
   let error = $state<string>();
   let busy = $state(false);
+
+  const trash = new Resource<{ count: number }>();
+  $effect(() => {
+    const part = { which: { source: source.id } };
+    void trash.load((signal) => body(api.POST('/api/v1/trash/empty/plan', { body: part, signal })));
+  });
 
   async function remove() {
     const { id, name } = source;
@@ -41,13 +48,18 @@
     </dd>
     <dt class="eyebrow">Kept</dt>
     <dd>Every file, untouched</dd>
+    {#if trash.value?.count}
+      <dd>
+        The {formatCount(trash.value.count, 'file')} in its trash, shown again if you add the folder again
+      </dd>
+    {/if}
     <dd>All prompts</dd>
     <dd>Tags, ratings and other marks, which return when the same files are listed again</dd>
   </dl>
   <p role="alert">{error}</p>
   <footer>
     <button class="button" onclick={onclose}>Cancel</button>
-    <button class="button remove" disabled={busy} onclick={remove}>Remove</button>
+    <button class="button danger" disabled={busy} onclick={remove}>Remove</button>
   </footer>
 </SourceDialog>
 
@@ -71,10 +83,5 @@
     justify-content: flex-end;
     gap: 8px;
     margin: 10px 0 4px;
-  }
-
-  .remove {
-    background: color-mix(in srgb, var(--negative) 14%, transparent);
-    color: var(--negative);
   }
 </style>

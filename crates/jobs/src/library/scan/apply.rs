@@ -1,9 +1,10 @@
 //! Acting on a survey: reading files on all cores while one writer stores them in order.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use promptarium_db_core::{FileReading, Ingested, Source};
+use promptarium_db_core::{FileReading, Ingested, Source, Stamp};
 use promptarium_media::Format;
 use promptarium_media::metadata::saves_a_clip;
 
@@ -60,21 +61,40 @@ impl Engine {
         if survey.is_online != source.online {
             self.library.set_online(source.id, survey.is_online).await?;
         }
-        self.library.set_missing(&survey.returned, false).await?;
-        self.library.set_missing(&survey.gone, true).await?;
-        applied.missing = survey.gone.len() as u64;
+        self.library.set_missing_seen(&survey.returned, false, survey.revision).await?;
+        applied.missing = self.library.set_missing_seen(&survey.gone, true, survey.revision).await?;
         progress.count("missing", applied.missing);
         progress.done("known", survey.unchanged);
         if !survey.to_read.is_empty() {
-            self.read_files(source, survey.to_read, progress, &mut applied).await?;
+            self.read_files(source, survey, progress, &mut applied).await?;
         }
         Ok(applied)
+    }
+
+    /// Reads files of a folder that no survey enters, and stores nothing. It gives none for one that cannot be read yet.
+    pub(crate) async fn read_apart(
+        &self,
+        source: &Source,
+        folder: &Path,
+        names: Vec<String>,
+    ) -> Result<Vec<Option<FileReading>>> {
+        let (root, folder) = (source.path.clone(), Arc::<Path>::from(folder));
+        let marked_sizes = self.library.marked_sizes().await?;
+        let mut reader = FileReader::new(self.library.document_packer().await?);
+        let read = move |name: String| {
+            let found = fs::symlink_metadata(root.join(&folder).join(&name)).ok().filter(fs::Metadata::is_file);
+            let Some(stamp) = found.as_ref().map(Stamp::of) else { return Ok(None) };
+            let (folder, name, needs_hash) = (Arc::clone(&folder), name.into(), marked_sizes.contains(&stamp.size));
+            let file = Candidate { folder, name, stamp, replaces: None, needs_hash, changed: None, may_rewrite: None };
+            Ok(if let Read::File(reading, _) = reader.read(&root, file)? { Some(*reading) } else { None })
+        };
+        Workers::run(1, move || names.into_iter().map(read).collect()).await?
     }
 
     async fn read_files(
         &self,
         source: &Source,
-        mut files: Vec<Candidate>,
+        Survey { to_read: mut files, revision, .. }: Survey,
         progress: &Progress,
         applied: &mut Applied,
     ) -> Result<()> {
@@ -114,7 +134,7 @@ impl Engine {
                 bytes += read.iter().map(Read::weight).sum::<usize>();
                 batch.extend(read);
             }
-            self.store(source, batch, progress, applied).await?;
+            self.store(source, batch, revision, progress, applied).await?;
         }
         Ok(())
     }
@@ -136,7 +156,14 @@ impl Engine {
         Ok(())
     }
 
-    async fn store(&self, source: &Source, batch: Vec<Read>, progress: &Progress, applied: &mut Applied) -> Result<()> {
+    async fn store(
+        &self,
+        source: &Source,
+        batch: Vec<Read>,
+        revision: i64,
+        progress: &Progress,
+        applied: &mut Applied,
+    ) -> Result<()> {
         let (mut readings, mut faults): (Vec<FileReading>, Vec<_>) = (Vec::with_capacity(batch.len()), Vec::new());
         for read in batch {
             match read {
@@ -149,7 +176,7 @@ impl Engine {
             }
         }
 
-        let outcomes = self.library.ingest(source.id, &readings).await?;
+        let outcomes = self.library.ingest_seen(source.id, &readings, revision).await?;
         self.revisit_accompanied(source, &readings, applied).await?;
         for ((reading, fault), outcome) in readings.iter().zip(faults).zip(outcomes) {
             let path = || reading.folder.join(&reading.name);

@@ -12,7 +12,7 @@ use self::apply::Applied;
 pub(super) use self::progress::{Progress, counted};
 pub(super) use self::read::SETTLING_TIME;
 pub(super) use self::rules::{Rules, is_hidden};
-pub(super) use self::survey::Survey;
+pub(super) use self::survey::{Survey, display};
 use super::{Engine, PreviewScope, Result};
 use crate::registry::{Admission, JobContext, JobSpec, JobSummary, OnConflict};
 
@@ -47,6 +47,7 @@ impl Engine {
         let sources = self.library.sources().await?;
         let mut surveys = Vec::new();
         for source in &sources {
+            self.reconcile_trash(source, &progress).await?;
             surveys.push(self.survey(source, vec![Path::new("").into()], &progress).await?);
         }
 

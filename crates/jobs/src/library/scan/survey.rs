@@ -14,7 +14,8 @@ use tokio::runtime::Handle;
 
 use super::{Progress, Rules};
 use crate::library::error::is_gone;
-use crate::library::workers::Workers;
+use crate::library::trash::holds_trash;
+use crate::library::workers::{Workers, blocking};
 use crate::{Engine, Error, Result, lock};
 
 /// How a source differs from its records.
@@ -28,6 +29,8 @@ pub(crate) struct Survey {
     pub unchanged: u64,
     pub failed: u64,
     pub is_online: bool,
+    /// The library's revision when it began.
+    pub revision: i64,
 }
 
 /// A file to read.
@@ -60,6 +63,7 @@ impl Survey {
 impl Engine {
     /// Surveys files and folders of a source, given as paths within it. The empty path is all of it.
     pub(crate) async fn survey(&self, source: &Source, paths: Vec<PathBuf>, progress: &Progress) -> Result<Survey> {
+        let revision = self.library.revision().await?;
         let folders = self.library.folders().await?.into_iter().filter(|folder| folder.source == source.id);
         let folders: Vec<_> = folders.collect();
         let listed: u64 = folders.iter().map(|folder| folder.images).sum();
@@ -78,9 +82,10 @@ impl Engine {
         // An unplugged drive's mount point is an empty folder, which must not read as a mass deletion.
         let found_any = survey.unchanged > 0 || !survey.to_read.is_empty();
         if !found_any && listed > 0 && survey.gone.len() as u64 >= listed {
-            survey.is_online = false;
+            let root = source.path.clone();
+            survey.is_online = survey.is_online && blocking(move || Ok(holds_trash(&root))).await?;
         }
-        Ok(if survey.is_online { survey } else { Survey::default() })
+        Ok(if survey.is_online { Survey { revision, ..survey } } else { Survey::default() })
     }
 }
 
@@ -284,6 +289,6 @@ impl Walk {
 }
 
 /// A path within a source, as reports show it.
-pub(super) fn display(path: &Path) -> String {
+pub(crate) fn display(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use promptarium_db_core::DecisionId;
+use promptarium_db_core::{DecisionId, MarksChange};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -24,6 +24,9 @@ enum Step {
     Delete(&'static str),
     Mark(&'static str, u8),
     UndoDecision,
+    Trash(&'static str),
+    PutBack(prop::sample::Index),
+    EmptyTrash,
     PlugOrUnplug,
     Scan { is_full: bool },
 }
@@ -38,6 +41,9 @@ fn step() -> impl Strategy<Value = Step> {
         1 => file().prop_map(Step::Delete),
         6 => (file(), 1..=5_u8).prop_map(|(path, rating)| Step::Mark(path, rating)),
         1 => Just(Step::UndoDecision),
+        3 => file().prop_map(Step::Trash),
+        3 => any::<prop::sample::Index>().prop_map(Step::PutBack),
+        1 => Just(Step::EmptyTrash),
         1 => Just(Step::PlugOrUnplug),
         5 => prop::bool::weighted(0.25).prop_map(|is_full| Step::Scan { is_full }),
     ]
@@ -52,7 +58,9 @@ struct Bytes {
 #[derive(Clone, Default)]
 struct Expected {
     rating: Option<u8>,
+    /// It is also in a collection of each of these names.
     tags: BTreeSet<String>,
+    category: Option<String>,
     decision: Option<DecisionId>,
 }
 
@@ -63,6 +71,7 @@ struct Model {
     /// What a scan last saw at each path, even if it has gone since.
     scanned: BTreeMap<&'static str, Bytes>,
     marks: BTreeMap<Bytes, Expected>,
+    trashed: Vec<(ImageId, &'static str, Bytes)>,
     is_unplugged: bool,
     steps: usize,
 }
@@ -74,7 +83,7 @@ impl Model {
         studio.add_folder("drive").await;
         studio.draw("../drive/anchor.png", "an anchor", 9);
         let (on_disk, scanned, marks) = Default::default();
-        let mut model = Self { studio, on_disk, scanned, marks, is_unplugged: false, steps: 0 };
+        let mut model = Self { studio, on_disk, scanned, marks, trashed: Vec::new(), is_unplugged: false, steps: 0 };
 
         let quick_scan = || [Step::Scan { is_full: false }];
         let first_files = FILES.iter().zip([0, AMBIGUOUS, 0, 1]).map(|(path, picture)| Step::Write(path, picture));
@@ -111,12 +120,28 @@ impl Model {
                     marks.decision.take_if(|own| *own == decision);
                 }
             }
+            Step::Trash(path) => {
+                let (id, bytes) = (self.current_id(path).await?, self.on_disk.remove(path)?);
+                self.studio.trash(id).await.unwrap();
+                self.scanned.remove(path);
+                self.trashed.push((id, path, bytes));
+            }
+            Step::PutBack(which) => self.put_back(which).await?,
+            Step::EmptyTrash => {
+                self.studio.empty(&promptarium_db_core::InTrash::All).await;
+                self.trashed.retain(|(_, path, _)| self.is_unplugged && path.starts_with("drive"));
+            }
             Step::PlugOrUnplug => {
                 // Otherwise rewrites could wait on the drive, and the outcome would depend on the order of reading.
                 self.scan(false).await;
                 let (from, to) = if self.is_unplugged { ("away", "drive") } else { ("drive", "away") };
+                let _ = fs::remove_dir(root.join(to));
                 fs::rename(root.join(from), root.join(to)).unwrap();
                 self.is_unplugged = !self.is_unplugged;
+                // Some systems leave the mount point behind.
+                if self.is_unplugged && self.steps.is_multiple_of(2) {
+                    fs::create_dir(root.join(from)).unwrap();
+                }
             }
             Step::Scan { is_full } => self.scan(is_full).await,
         }
@@ -151,16 +176,41 @@ impl Model {
         self.studio.library().image(id).await.unwrap()
     }
 
-    async fn mark(&mut self, path: &str, rating: u8) -> Option<()> {
-        let bytes = self.at(path)?;
+    /// The image of the file that is at `path` now, if a scan has seen it.
+    async fn current_id(&self, path: &str) -> Option<ImageId> {
+        self.at(path)?;
         let stamp = promptarium_db_core::Stamp::of(&fs::metadata(self.studio.root.join(path)).unwrap());
         let is_current = |image: &Image| image.stamp == stamp && image.state == promptarium_db_core::ImageState::Listed;
-        let id = self.record(path).await.filter(is_current)?.id;
+        Some(self.record(path).await.filter(is_current)?.id)
+    }
+
+    async fn put_back(&mut self, which: prop::sample::Index) -> Option<()> {
+        let index = which.index(self.trashed.len().max(1));
+        self.trashed.get(index).filter(|(_, path, _)| self.can_reach(path))?;
+        let (id, path, bytes) = self.trashed.remove(index);
+        let moved = self.studio.restore(id).await.unwrap();
+        assert_eq!(moved.renamed, self.on_disk.contains_key(path));
+        if moved.renamed {
+            // The model has no place for its new name.
+            fs::remove_file(self.studio.by_id(id).await.full_path).unwrap();
+        } else {
+            self.on_disk.insert(path, bytes);
+            self.scanned.insert(path, bytes);
+        }
+        Some(())
+    }
+
+    async fn mark(&mut self, path: &str, rating: u8) -> Option<()> {
+        let (id, bytes) = (self.current_id(path).await?, self.at(path)?);
 
         let tag = format!("tag {rating}");
-        self.studio.mark(id, &stars(rating, &tag), None).await.unwrap();
+        let category = Some(tag.clone());
+        let change =
+            MarksChange { category: Some(category.clone()), add_collections: vec![tag.clone()], ..stars(rating, &tag) };
+        self.studio.mark(id, &change, None).await.unwrap();
         let marks = self.marks.entry(bytes).or_default();
         marks.rating = Some(rating);
+        marks.category = category;
         marks.tags.insert(tag);
         if bytes.picture == AMBIGUOUS && marks.decision.is_none() {
             marks.decision = Some(self.studio.decide(id, Some("13")).await.unwrap().id);
@@ -188,12 +238,18 @@ impl Model {
             let (image, expected) =
                 (self.record(path).await.unwrap(), self.marks.get(&bytes).cloned().unwrap_or_default());
             assert_eq!(
+                (&image.category, &BTreeSet::from_iter(image.collections)),
+                (&expected.category, &expected.tags),
+                "{path}"
+            );
+            assert_eq!(
                 (image.rating, BTreeSet::from_iter(image.tags), image.is_decided),
                 (expected.rating, expected.tags, expected.decision.is_some()),
                 "{path} holds {bytes:?}"
             );
         }
         assert_eq!(self.studio.images("").await.len(), self.on_disk.len() + 2, "the files and the two anchors");
+        assert_eq!(self.studio.in_trash().await.len(), self.trashed.len());
         assert_eq!(self.studio.library().check().await.unwrap(), [""; 0]);
     }
 }

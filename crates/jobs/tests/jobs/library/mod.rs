@@ -2,10 +2,12 @@
 
 mod changes;
 mod clips;
+mod file_cases;
 mod jobs;
 mod keeping;
 mod keeping_properties;
 mod marks;
+mod portable;
 mod previews;
 mod properties;
 mod records;
@@ -14,6 +16,8 @@ mod review;
 mod scanning;
 mod skipping;
 mod sources;
+mod trash;
+mod trash_recovery;
 mod watching;
 
 use std::fs;
