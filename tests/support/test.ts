@@ -1,15 +1,18 @@
 import { test as base, expect } from '@playwright/test';
+import { Library } from './library';
 import { Promptarium } from './promptarium';
 import { Workspace } from './workspace';
 
 export { expect };
 
-export const test = base.extend<{ app: Promptarium; workspace: Workspace }>({
+export const test = base.extend<{ app: Promptarium; workspace: Workspace; library: Library }>({
   app: async ({}, use) => {
     const app = new Promptarium();
     await use(app);
     await app.remove();
   },
+
+  library: ({ workspace }, use) => use(new Library(workspace.page)),
 
   // Every test also checks that the page threw nothing, kept its CSP and asked no other origin.
   workspace: async ({ page }, use) => {

@@ -8,7 +8,13 @@
   import { formatCount } from '../ui/format';
   import { navigation } from './navigation.svelte';
 
-  const { total, children }: { total: number | undefined; children: Snippet } = $props();
+  interface Props {
+    title?: string;
+    total: number | undefined;
+    children: Snippet;
+  }
+
+  const { title = 'All images', total, children }: Props = $props();
 
   const view = $derived(navigation.view);
   const source = $derived(sources.list.find(({ id }) => id === view.source));
@@ -19,7 +25,7 @@
       source: view.source,
       folder: parts.slice(0, depth).join('/'),
     }));
-    const all = { name: 'All images', source: undefined, folder: '' };
+    const all = { name: title, source: undefined, folder: '' };
     return view.source === undefined ? [all] : [all, ...steps];
   });
   const offline = $derived((source ? [source] : sources.list).filter(({ online }) => !online));

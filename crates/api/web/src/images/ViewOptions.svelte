@@ -1,12 +1,13 @@
 <script lang="ts">
-  import ChevronDown from '@lucide/svelte/icons/chevron-down';
   import Image from '@lucide/svelte/icons/image';
   import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
   import LayoutGrid from '@lucide/svelte/icons/layout-grid';
   import List from '@lucide/svelte/icons/list';
+  import ExportCsv from '../system/ExportCsv.svelte';
   import IconButton from '../ui/IconButton.svelte';
+  import Select from '../ui/Select.svelte';
   import { navigation } from './navigation.svelte';
-  import { SORTS, type Sort } from './view';
+  import { SORTS } from './view';
 
   const { stacked = false }: { stacked?: boolean } = $props();
 
@@ -30,19 +31,12 @@
     />
   </label>
 
-  <div class="sort">
-    <select
-      class="field"
-      aria-label="Sort"
-      value={navigation.view.sort}
-      onchange={(event) => navigation.filter({ sort: event.currentTarget.value as Sort })}
-    >
-      {#each Object.entries(SORTS) as [value, label] (value)}
-        <option {value}>{label}</option>
-      {/each}
-    </select>
-    <ChevronDown />
-  </div>
+  <Select
+    label="Sort"
+    options={SORTS}
+    value={navigation.view.sort}
+    onchoose={(sort) => navigation.filter({ sort })}
+  />
 
   <div class="layouts" role="group" aria-label="Layout">
     {#each LAYOUTS as { layout, label, icon } (layout)}
@@ -54,6 +48,8 @@
       />
     {/each}
   </div>
+
+  <ExportCsv view={navigation.view} labelled={stacked} />
 </div>
 
 <style>
@@ -100,23 +96,6 @@
     height: 13px;
     border: 0;
     background: var(--muted);
-  }
-
-  .sort {
-    position: relative;
-
-    :global(svg) {
-      position: absolute;
-      right: 7px;
-      color: var(--muted);
-      pointer-events: none;
-    }
-  }
-
-  select {
-    flex: 1;
-    padding-right: 28px;
-    appearance: none;
   }
 
   .layouts {

@@ -24,6 +24,8 @@
     inspection: Inspection | undefined;
     failure?: { error: string; retry: () => void };
     download: Snippet<[document: 'workflow' | 'graph', label: string]>;
+    /** The page of its prompt in the Library. */
+    href?: string;
     /** Comes before the prompts. */
     lead?: Snippet;
     /** Stands in for the prompts. */
@@ -32,8 +34,18 @@
     children?: Snippet;
   }
 
-  const { file, facts, warnings, inspection, failure, download, lead, prompts, children }: Props =
-    $props();
+  const {
+    file,
+    facts,
+    warnings,
+    inspection,
+    failure,
+    download,
+    href,
+    lead,
+    prompts,
+    children,
+  }: Props = $props();
 
   let tab = $state<'summary' | 'nodes' | 'raw'>('summary');
   let nodes = $state<Nodes>();
@@ -86,7 +98,7 @@
     {#if prompts}
       {@render prompts()}
     {:else}
-      <PromptBlock side="positive" prompt={file.positive} />
+      <PromptBlock side="positive" prompt={file.positive} {href} />
       <PromptBlock side="negative" prompt={file.negative} />
     {/if}
     {@render children?.()}

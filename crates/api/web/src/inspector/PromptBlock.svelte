@@ -1,14 +1,26 @@
 <!-- @component One prompt. Text, empty, absent and unknown each have their own look. -->
 <script lang="ts">
+  import BookText from '@lucide/svelte/icons/book-text';
   import Search from '@lucide/svelte/icons/search';
+  import type { Snippet } from 'svelte';
   import type { Prompt } from '../api/client';
   import { navigation } from '../images/navigation.svelte';
   import { promptQuery } from '../images/view';
   import CopyButton from '../ui/CopyButton.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import { ORIGINS } from './origins';
+  import PromptTools from './PromptTools.svelte';
 
-  const { side, prompt }: { side: 'positive' | 'negative'; prompt: Prompt } = $props();
+  interface Props {
+    side: 'positive' | 'negative';
+    prompt: Pick<Prompt, 'status'> & Partial<Prompt>;
+    /** The prompt's page in the Library. */
+    href?: string;
+    /** Stands in for the text, to mark words in it. */
+    children?: Snippet;
+  }
+
+  const { side, prompt, href, children }: Props = $props();
 
   const STATES = {
     text: {},
@@ -44,6 +56,11 @@
   <header>
     <h3 class="eyebrow">{side}</h3>
     {#if badge}<span class="tag doubt">{badge}</span>{/if}
+    {#if href}
+      <a class="icon-button" {href} aria-label="Open in the Library" title="Open in the Library">
+        <BookText />
+      </a>
+    {/if}
     {#if query}
       <IconButton
         icon={Search}
@@ -51,10 +68,12 @@
         onclick={() => navigation.search(query)}
       />
     {/if}
-    {#if text}<CopyButton {text} what="the {side} prompt" />{/if}
+    {#if text}<PromptTools {side} {text} />{/if}
   </header>
   <div class="block {kind}">
-    {#if text}<p class="words" dir="auto">{text}</p>{/if}
+    {#if text}<p class="words" dir="auto">
+        {#if children}{@render children()}{:else}{text}{/if}
+      </p>{/if}
     {#if note}<p class="note muted">{note}</p>{/if}
     {#each prompt.candidates ?? [] as candidate, index (index)}
       <div class="candidate">
@@ -82,11 +101,11 @@
     min-height: 24px;
     margin-bottom: 4px;
 
-    > :global(button) {
+    > :global(.icon-button) {
       height: calc(var(--control) - 6px);
     }
 
-    > :global(button:first-of-type) {
+    > :global(:not(.icon-button) + .icon-button) {
       margin-left: auto;
     }
 

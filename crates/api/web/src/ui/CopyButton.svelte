@@ -8,9 +8,10 @@
     what: string;
     label?: string;
     compact?: boolean;
+    tabindex?: number;
   }
 
-  const { text, what, label = 'Copy', compact }: Props = $props();
+  const { text, what, label = 'Copy', compact, tabindex }: Props = $props();
 
   const ICONS = { Copy, Copied: Check, Failed: X };
   let outcome = $state<keyof typeof ICONS>('Copy');
@@ -32,7 +33,13 @@
   }
 </script>
 
-<button class="icon-button {outcome}" aria-label="Copy {what}" title="Copy {what}" onclick={copy}>
+<button
+  class="icon-button {outcome}"
+  aria-label="Copy {what}"
+  title="Copy {what}"
+  {tabindex}
+  onclick={copy}
+>
   <Icon />
   <span class={{ compact }} aria-live="polite">{outcome === 'Copy' ? label : outcome}</span>
 </button>

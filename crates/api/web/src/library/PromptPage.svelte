@@ -1,0 +1,217 @@
+<!-- @component One prompt: its text, its variants, and the images of those that are chosen. -->
+<script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import BookX from '@lucide/svelte/icons/book-x';
+  import ImageOff from '@lucide/svelte/icons/image-off';
+  import { untrack } from 'svelte';
+  import { api, ApiError, body } from '../api/client';
+  import { live } from '../api/live.svelte';
+  import { paced } from '../api/pace';
+  import { Resource } from '../api/resource.svelte';
+  import { watch } from '../api/watch.svelte';
+  import { Navigation } from '../images/navigation.svelte';
+  import Results from '../images/Results.svelte';
+  import { parseView } from '../images/view';
+  import PromptBlock from '../inspector/PromptBlock.svelte';
+  import KeyHelp from '../shell/KeyHelp.svelte';
+  import PageHeader from '../shell/PageHeader.svelte';
+  import { router } from '../shell/router.svelte';
+  import Difference from '../ui/Difference.svelte';
+  import Failure from '../ui/Failure.svelte';
+  import { formatCount } from '../ui/format';
+  import IconButton from '../ui/IconButton.svelte';
+  import Loading from '../ui/Loading.svelte';
+  import Notice from '../ui/Notice.svelte';
+  import { libraryHash, parsePrompt, type PromptView } from './address';
+  import NegativeDialog from './NegativeDialog.svelte';
+  import type { PromptDetail } from './prompts';
+  import Record from './Record.svelte';
+  import Variants from './Variants.svelte';
+
+  const { onback, ...props }: { id: number; onback: () => void } = $props();
+
+  const REFRESH_REST_MS = 400;
+
+  // A late reading may come after the address has moved on.
+  const id = untrack(() => props.id);
+  /** Null if there is no such prompt. */
+  const loaded = new Resource<PromptDetail | null>();
+  let adding = $state(false);
+
+  const place = $derived(parsePrompt(router.query) ?? { prompt: id });
+  const detail = $derived(loaded.value);
+  const variantOf = (id: unknown) => detail?.variants.find((variant) => variant.id === id);
+  /** A prompt that has only one negative shows it unasked. */
+  const chosen: PromptView['variant'] = $derived.by(() => {
+    const all = [
+      ...(detail?.variants.map(({ id }) => id) ?? []),
+      ...(detail?.unpaired_images ? (['none'] as const) : []),
+    ];
+    return all.length === 1 ? all[0] : all.find((choice) => choice === place.variant);
+  });
+  const variant = $derived(variantOf(chosen));
+  const other = $derived(
+    variant && place.compare !== chosen ? variantOf(place.compare) : undefined,
+  );
+
+  const gallery = $derived.by(() => {
+    if (other) return { title: 'Both variants', q: `variant:${chosen} OR variant:${other.id}` };
+    if (variant) return { title: 'This variant', q: `variant:${chosen}` };
+    if (chosen) return { title: 'Unknown negative', q: `prompt:${id} variant:none` };
+    return { title: 'All variants', q: `prompt:${id}` };
+  });
+  const navigation = new Navigation(
+    () => ({ ...parseView(''), q: gallery.q, image: place.image }),
+    ({ image }) => libraryHash({ ...place, image }),
+  );
+
+  function load() {
+    const params = { path: { id }, query: { scope: 'all' as const } };
+    return loaded.load((signal) =>
+      body(api.GET('/api/v1/prompts/{id}', { params, signal })).catch((error: unknown) => {
+        if (error instanceof ApiError && error.code === 'not-found') return null;
+        throw error;
+      }),
+    );
+  }
+  watch(() => live.changes, paced(REFRESH_REST_MS, load));
+
+  function choose(variant: PromptView['variant'], compare?: number) {
+    router.push(libraryHash({ prompt: id, variant, compare }));
+  }
+
+  const resolved = (text: string) => ({ status: 'resolved' as const, text });
+</script>
+
+<PageHeader>
+  <IconButton icon={ArrowLeft} label="Back to the Library" onclick={onback} />
+  <h1 class="truncate" dir="auto">{detail?.prompt.label}</h1>
+  <KeyHelp places={['Marking', 'Selecting', 'Cards', 'Viewer', 'Clips']} />
+</PageHeader>
+
+{#if detail}
+  <div class="page">
+    <div class="panes">
+      <div class="texts">
+        <PromptBlock side="positive" prompt={resolved(detail.prompt.text)} />
+        <Record record={detail.prompt} rewordable={detail.rewordable} ondeleted={onback} />
+
+        {#if variant && other}
+          {const texts = $derived<[string, string]>([variant.negative, other.negative])}
+          <div class="pair" role="group" aria-label="Comparison">
+            {#each [0, 1] as const as shown (shown)}
+              {const { title, images } = $derived(shown ? other : variant)}
+              <div>
+                <PromptBlock side="negative" prompt={resolved(texts[shown])}>
+                  <Difference {texts} {shown} />
+                </PromptBlock>
+                <p class="origin truncate" dir="auto">
+                  {[title, formatCount(images, 'image')].filter(Boolean).join(' · ')}
+                </p>
+              </div>
+            {/each}
+          </div>
+        {:else if variant}
+          <PromptBlock side="negative" prompt={resolved(variant.negative)} />
+          {#key variant.id}<Record record={variant} ondeleted={() => choose(undefined)} />{/key}
+        {:else if chosen}
+          <PromptBlock side="negative" prompt={{ status: 'unresolved' }} />
+        {:else}
+          <p class="hint muted">
+            {detail.variants.length > 0
+              ? 'Choose a variant to read its negative, then a second to compare them.'
+              : 'No negative has been paired with this prompt yet.'}
+          </p>
+        {/if}
+
+        <Variants
+          {detail}
+          {chosen}
+          compared={other?.id}
+          onchoose={choose}
+          onadd={() => (adding = true)}
+        />
+      </div>
+
+      <div class="images">
+        <Results {navigation} title={gallery.title}>
+          {#snippet empty()}
+            <Notice
+              icon={ImageOff}
+              title="Saved, but has no images"
+              text="Images made with this {variant ? 'variant' : 'prompt'} will appear here."
+            />
+          {/snippet}
+        </Results>
+      </div>
+    </div>
+  </div>
+{:else if loaded.error}
+  <Failure what="The prompt" error={loaded.error} retry={load} />
+{:else if detail === null}
+  <Notice icon={BookX} title="There is no such prompt" text="It may have been deleted.">
+    <button class="button primary" onclick={onback}>Go to the Library</button>
+  </Notice>
+{:else}
+  <Loading />
+{/if}
+
+{#if adding}
+  <NegativeDialog
+    prompt={id}
+    onadded={(added) => load().then(() => choose(added))}
+    onclose={() => (adding = false)}
+  />
+{/if}
+
+<style>
+  .page {
+    flex: 1;
+    min-height: 0;
+    overflow: hidden auto;
+    container-type: size;
+  }
+
+  .texts {
+    display: grid;
+    grid-template-columns: 100%;
+    align-content: start;
+    gap: 12px;
+    padding: 12px clamp(10px, 3cqw, 16px);
+    border-bottom: 1px solid var(--line);
+  }
+
+  .images {
+    display: flex;
+    flex-direction: column;
+    height: 100cqh;
+  }
+
+  .pair {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(150px, 1fr));
+    gap: 10px;
+  }
+
+  .hint {
+    padding: 9px 11px;
+    border: 1px dashed var(--line);
+    border-radius: var(--radius);
+    font-size: 12px;
+  }
+
+  @container (width >= 820px) {
+    .panes {
+      display: grid;
+      grid-template-columns: clamp(400px, 46%, 900px) minmax(0, 1fr);
+    }
+
+    .texts {
+      height: 100cqh;
+      padding-bottom: 64px;
+      overflow: hidden auto;
+      border-right: 1px solid var(--line);
+      border-bottom: 0;
+    }
+  }
+</style>
