@@ -70,7 +70,7 @@ pub struct PromptChange {
 
 impl PromptDetails {
     /// What `take` reads, from the row `o` of the owner's table.
-    pub(super) fn columns(owner: Owner) -> String {
+    pub(crate) fn columns(owner: Owner) -> String {
         let [_, links, column] = owner.tables();
         format!(
             "o.title, (SELECT name FROM categories WHERE id = o.category_id),
@@ -79,7 +79,7 @@ impl PromptDetails {
         )
     }
 
-    pub(super) fn take(row: &mut Columns<'_>) -> Result<Self> {
+    pub(crate) fn take(row: &mut Columns<'_>) -> Result<Self> {
         Ok(Self {
             title: row.take()?,
             category: row.take()?,

@@ -141,7 +141,8 @@ impl Matches {
             )
             .bind(highest),
             Self::These(ids) => sqlx::query(
-                "SELECT ?, count(*) FROM json_each(?) CROSS JOIN pairs ON positive_id = value WHERE NOT archived",
+                "SELECT ?, count(*) FROM json_each(?) CROSS JOIN pairs v ON positive_id = value
+                 WHERE v.id NOT IN (SELECT id FROM pairs WHERE archived)",
             )
             .bind(ids.len() as i64)
             .bind(list_of(ids)),

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use sqlx::SqliteConnection;
 
+use super::list_of;
 use super::terms::{Finder, Hits, PromptField};
 use crate::names::name_key;
 use crate::search::compile::checked_as;
@@ -15,6 +16,8 @@ use crate::search::parse::Expression;
 use crate::{Error, Result};
 
 const MOST_FILTER_TAGS: usize = 500;
+/// Stands for any prompt that has none of a filter's terms.
+const NO_PROMPT: i64 = 0;
 
 /// Which prompts are wanted. One matches if it alone meets all of this, or one of its active variants does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -90,13 +93,22 @@ pub(super) async fn parents(
     let candidates = HashSet::from_iter(hits.iter().flat_map(|hits| &hits.variants));
     let by_variant = candidates.into_iter().filter(|&&(variant, prompt)| rule.holds(&hits, prompt, Some(variant)));
     let by_variant = HashSet::from_iter(by_variant.map(|&(_, prompt)| prompt));
+    let matches = |id: &i64| by_variant.contains(id) || rule.holds(&hits, *id, None);
 
     let shows_archived = terms.iter().any(|(term, _)| matches!(term, Expression::Filter(PromptField::Archived)));
-    let sql = "SELECT id FROM prompts WHERE is_parent AND archived <= ? AND id <= ?".into();
-    let mut ids =
-        finder.ids(Filter { sql, arguments: [shows_archived.into(), highest].map(Argument::Integer).into() }).await?;
-    ids.retain(|id| by_variant.contains(id) || rule.holds(&hits, *id, None));
-    Ok(ids)
+    let sql = "SELECT id FROM prompts WHERE is_parent AND archived <= ? AND +id <= ?".into();
+    let mut listed = Filter { sql, arguments: [shows_archived.into(), highest].map(Argument::Integer).into() };
+    if matches(&NO_PROMPT) {
+        return Ok(finder.ids(listed).await?.into_iter().filter(matches).collect());
+    }
+    // It takes some term to match, so the prompts that have none need not be read.
+    let mut found = Vec::from_iter(hits.iter().flat_map(|hits| &hits.prompts).chain(&by_variant).copied());
+    found.sort_unstable();
+    found.dedup();
+    found.retain(matches);
+    listed.sql += " AND id IN (SELECT value FROM json_each(?))";
+    listed.arguments.push(Argument::Text(list_of(&found)));
+    finder.ids(listed).await
 }
 
 impl Rule {

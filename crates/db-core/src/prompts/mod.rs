@@ -40,7 +40,7 @@ pub(crate) fn prompt_digest(text: &str) -> Digest {
 /// The two kinds of record that have details. Their tables name those columns alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Owner {
+pub(crate) enum Owner {
     Prompt,
     Variant,
 }

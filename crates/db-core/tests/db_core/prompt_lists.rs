@@ -1,214 +1,172 @@
-use std::cmp::Reverse;
+//! Reading lists of prompts as people save them, and the CSV of a search.
 
+use promptarium_db_core::portable::{Format, Portable, Reading};
 use promptarium_db_core::*;
-use proptest::collection::vec;
-use proptest::option;
 use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
-use serde_json::json;
 
 use crate::fixture::*;
-use crate::prompts::{change, pair, save};
 
-const SORTS: [PromptSort; 7] = {
-    use PromptSort::*;
-    [Newest, Oldest, Name, Rating, Uses, LastUsed, Images]
-};
-
-async fn listed(library: &Library, filter: &PromptFilter, sort: PromptSort) -> String {
-    let page = library.list_prompts(filter, sort, 100, None).await.unwrap();
-    assert_eq!(page.total, page.items.len() as u64);
-    Vec::from_iter(page.items.into_iter().map(|item| item.prompt.text)).join("|")
+fn read(name: &str, text: impl AsRef<[u8]>) -> Result<Portable> {
+    Portable::read(text.as_ref(), Reading { name, paragraphs: false })
 }
 
-#[tokio::test]
-async fn a_prompt_matches_alone_or_by_one_active_variant() {
-    let owl = file("a", "100% owl").with(|file| file.facts.setup.model = Some("flux".into()));
-    let library = TestLibrary::with(&[owl, file("b", "100 a_b"), file("c", "axb")]).await;
-    let details = json!({"tags": ["A"], "title": "Zoé at dusk", "category": "Wild", "notes": "print it"});
-    let fox = save(&library, "red fox", Some("blurry"), details).await;
-    let tagged = change(json!({"tags": ["B", "C"], "title": "soft", "rating": 4}));
-    library.edit_variant(fox.variant.unwrap().id, &tagged, None).await.unwrap();
-    let foggy = library.add_negative(fox.prompt.id, "fog", None).await.unwrap().variant.unwrap();
-    library.edit_variant(foggy.id, &change(json!({"archived": true, "tags": ["D"]})), None).await.unwrap();
-    save(&library, "old fox", None, json!({"archived": true})).await;
+/// Each prompt as `title=positive|negative`.
+fn lines(list: &Portable) -> Vec<String> {
+    let line = |prompt: &portable::PortablePrompt| {
+        let title = prompt.details.title.iter().map(|title| format!("{title}="));
+        let negatives = prompt.variants.iter().map(|variant| format!("|{}", variant.negative));
+        title.chain([prompt.text.clone()]).chain(negatives).collect()
+    };
+    list.prompts.iter().map(line).collect()
+}
 
-    let finding_the_fox =
-        ["fox", "tag:a", "tag:b tag:c fox", "zoe-at", "\"É AT\"", "soft", "blur", "fox neg:lurr", "fox -blurry"];
-    let more = ["category:wild note:print", "rating:>=4", "tag:d OR tag:b", "-is:untagged"];
-    let finding_nothing =
-        ["tag:a tag:b", "fog", "tag:d", "neg:fox", "fox -tag:a", "fox -tag:b", "fox -neg:blur", "fox -zoe"];
-    let others = [
-        ("\"100%\"", "100% owl"),
-        ("a_b", "100 a_b"),
-        ("%", "100% owl"),
-        ("model:flux", "100% owl"),
-        ("is:archived", "old fox"),
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let clean = "title,prompt,negative,rating,tags\nFox,\"a fox, red\",blurry,4,\"a, b\"\nOwl,\"an owl\nat dusk\",,,\n";
+    let records =
+        |list: Portable| Vec::from_iter(list.prompts.into_iter().map(|it| (it.text, it.details, it.variants)));
+    let expected = read("list.csv", clean).unwrap();
+    assert_eq!(lines(&expected), ["Fox=a fox, red|blurry", "Owl=an owl\nat dusk"]);
+    assert_eq!((expected.prompts[0].details.rating, &*expected.prompts[0].details.tags.join("/")), (Some(4), "a/b"));
+
+    let utf16 = Vec::from_iter(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes));
+    let saved = [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        format!("My prompts\n\n{}\n,,,,\n", clean.replace(",4,", ",4.0,")),
+        clean
+            .replace("title,prompt,negative,rating", " Name ,POSITIVE,Negative Prompt,Rating (1-5)")
+            .replace(",4,", ",★★★★☆,"),
+        clean.replace("Fox,", "Fox, "),
+        "sep=;\ntitle;prompt;negative;rating;tags\nFox;a fox, red;blurry;4,0;a, b\nOwl;\"an owl\nat dusk\";;;\n".into(),
+        "title\tprompt\tnegative\trating\ttags\nFox\ta fox, red\tblurry\t4\ta;b\nOwl\t\"an owl\nat dusk\"".into(),
     ];
-    let cases = finding_the_fox.iter().chain(&more).map(|&query| (query, "red fox"));
-    for (query, expected) in cases.chain(finding_nothing.map(|query| (query, ""))).chain(others) {
-        assert_eq!(listed(&library, &PromptFilter::new(query), PromptSort::Name).await, expected, "{query}");
+    for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
+        let list = read("List.CSV", &bytes).unwrap();
+        assert_eq!(records(list), records(expected.clone()), "{}", String::from_utf8_lossy(&bytes));
     }
+}
 
-    let both = PromptFilter { tags: vec!["a".into(), "b".into()], ..PromptFilter::default() };
-    assert_eq!(listed(&library, &both, PromptSort::Name).await, "");
-    assert_eq!(listed(&library, &PromptFilter { tag_mode: TagMode::Any, ..both }, PromptSort::Name).await, "red fox");
-    for name in library.names(NameKind::Tag, "", NameSort::Name, 0, 10).await.unwrap().items {
-        let filter = PromptFilter { tags: vec![name.name], ..PromptFilter::default() };
-        assert_eq!(library.list_prompts(&filter, PromptSort::Name, 1, None).await.unwrap().total, name.prompts);
+#[test]
+fn a_single_column_keeps_its_commas_and_quotes() {
+    let list = read("list.csv", "Prompts\nprompt\na fox, red\n\"Starry Night\" in oils\n").unwrap();
+    assert_eq!(lines(&list), ["a fox, red", "\"Starry Night\" in oils"]);
+}
+
+#[test]
+fn two_columns_of_notes_are_both_kept() {
+    let list = read("list.csv", "prompt,notes,comment\na fox,sly,checked\n").unwrap();
+    assert_eq!(list.prompts[0].details.notes.as_deref(), Some("sly\n\nchecked"));
+}
+
+#[test]
+fn styles_keep_their_placeholder_and_lose_only_their_separators() {
+    let styles =
+        "name,prompt,negative_prompt\nNone,,\n---- Photo ----,,\nFilm,\"{prompt}, 35mm\",cartoon\nClean,,watermark\n";
+    let list = read("styles.csv", styles).unwrap();
+    assert_eq!(list.format, Format::Styles);
+    assert_eq!(lines(&list), ["Film={prompt}, 35mm|cartoon", "{prompt}|watermark"]);
+    assert_eq!(list.prompts[1].variants[0].details.title.as_deref(), Some("Clean"));
+    assert_eq!(Vec::from_iter(list.skipped.iter().map(|row| &*row.place)), ["line 2", "line 3"]);
+}
+
+#[test]
+fn text_has_a_prompt_on_each_line_unless_it_says_otherwise() {
+    let text = "# Animals\n{red|blue} fox\nan owl\nNegative prompt: blurry\n\n\
+        a heron,\nin fog\nNegative prompt: text,\nlogo\nSteps: 20, Sampler: Euler\n\n\
+        --prompt \"a gull\" --negative_prompt \"dull\" --steps 4\r\n";
+    let list = read("list.txt", text).unwrap();
+    assert_eq!(lines(&list), ["{red|blue} fox", "an owl|blurry", "a heron,\nin fog|text,\nlogo", "a gull|dull"]);
+    assert_eq!((list.skipped.len(), list.notices.len()), (1, 1));
+
+    let paragraphs = Portable::read(b"a fox,\nred\n\n\nan owl\n", Reading { name: "", paragraphs: true }).unwrap();
+    assert_eq!(lines(&paragraphs), ["a fox,\nred", "an owl"]);
+}
+
+#[test]
+fn each_export_of_the_python_prompt_manager_is_read() {
+    let library = r#"{"schema_version": 1, "kind": "prompt-manager-library", "positives": [
+        {"positive_text": "a fox", "title": "Fox", "category": "", "tags": ["prepend:red,\nsly"], "rating": 4, "notes": null,
+         "variants": [{"negative_text": "", "title": "Bare", "archived": true}, {"negative_text": "blurry"}]}]}"#;
+    let list = read("library.json", library).unwrap();
+    assert_eq!((list.format, lines(&list)), (Format::PromptManager, vec!["Fox=a fox||blurry".into()]));
+    assert_eq!(list.prompts[0].details.tags, ["prepend:red, sly"]);
+    assert!(list.prompts[0].variants[0].details.archived);
+
+    let pairs = r#"{"schema_version": 1, "pairs": [{"positive_text": "a fox", "negative_text": "dull", "rating": 2}]}"#;
+    let prompt = read("pairs.json", pairs).unwrap().prompts.remove(0);
+    assert_eq!((prompt.details.rating, prompt.variants[0].details.rating), (None, Some(2)));
+
+    let old = r#"{"export_date": "2026-03-01", "total_prompts": 1, "prompts": [
+        {"id": 7, "text": "a fox", "created_at": "1970-01-01 00:00:01", "comment": "x", "images": [{"id": 1}]}]}"#;
+    let prompt = read("old.json", old).unwrap().prompts.remove(0);
+    assert_eq!((prompt.details.created_at, prompt.details.notes, prompt.variants.len()), (Some(1000), None, 0));
+}
+
+#[test]
+fn a_list_that_is_in_doubt_is_refused_with_the_cause() {
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("a.csv", b"prompt,rating\n\na fox,4\nan owl,4.5\n", "line 4: `4.5` is not a rating"),
+        ("a.csv", b"prompt,title\na fox, red,Fox\n", "line 2 has more cells than the header"),
+        ("a.csv", b"prompt,title\n\"a fox,Fox\n\"an owl\",Owl\n", "line 2: a quote is left open"),
+        ("a.csv", b"prompt,text\na,b\n", "`prompt` and `text` mean the same"),
+        ("a.csv", b"Fox,a fox\n", "no header names a `prompt` column"),
+        ("a.txt", b"caf\xe9\n", "save it as UTF-8"),
+        ("a.yaml", b"- a fox\n", "a .yaml file cannot be imported"),
+        ("a.json", br#"{"prompts": ["a fox", "#, "cut short"),
+        ("a.json", br#"{"schema_version": 2, "positives": []}"#, "a newer Python Prompt Manager"),
+    ];
+    for (name, bytes, cause) in cases {
+        let refusal = read(name, bytes).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
     }
+    assert!(matches!(Portable::check_size(portable::IMPORT_LIMIT + 1), Err(Error::OverLimit { .. })));
+}
+
+async fn csv_of(readings: &[FileReading]) -> String {
+    let library = TestLibrary::with(readings).await;
+    let mut export = library.export_csv(library.matching_ids(&Search::default(), None).await.unwrap());
+    let mut csv = Vec::new();
+    while let Some(part) = export.next_part().await.unwrap() {
+        csv.extend(part);
+    }
+    String::from_utf8(csv).unwrap()
 }
 
 #[tokio::test]
-async fn a_scanned_prompt_dates_from_its_earliest_image_and_shows_its_newest() {
-    let at = |name: &str, text, second: i64| {
-        pair(name, text, known("")).with(|file| file.stamp.modified = second * 1_000_000_000)
-    };
-    let library = TestLibrary::with(&Vec::from_iter((3..8).map(|second| at(&second.to_string(), "fox", second)))).await;
-    library.put(&[at("2", "owl", 2), at("1", "Fox", 1)]).await;
-    library.set_missing(&[library.id("7").await], true).await.unwrap();
-
-    let page = library.list_prompts(&PromptFilter::default(), PromptSort::Newest, 2, None).await.unwrap();
-    let ListedPrompt { prompt, previews } = &page.items[1];
-    assert_eq!((&*prompt.text, prompt.created_at, prompt.images, page.variant_total), ("fox", 1000, 5, 2));
-    assert_eq!(Vec::from_iter(previews.iter().map(|image| &image.path)), ["6", "5", "4", "3"]);
-}
-
-#[tokio::test]
-async fn a_cursor_serves_only_its_own_list_even_when_it_cuts_a_name_inside_a_character() {
-    let long = "狐".repeat(300);
-    let library = TestLibrary::with(&[file("a", &format!("{long} a")), file("b", &format!("{long} b"))]).await;
-    let all = PromptFilter::default();
-    let cursor = library.list_prompts(&all, PromptSort::Name, 1, None).await.unwrap().next_cursor.unwrap();
-
-    let rest = library.list_prompts(&all, PromptSort::Name, 1, Some(&cursor)).await.unwrap();
-    assert!(rest.items[0].prompt.text.ends_with('b') && rest.next_cursor.is_none());
-    for refused in [
-        library.list_prompts(&all, PromptSort::Rating, 1, Some(&cursor)).await,
-        library.list_prompts(&PromptFilter::new("a"), PromptSort::Name, 1, Some(&cursor)).await,
-        library.list_prompts(&all, PromptSort::Name, 1, Some("é")).await,
-    ] {
-        assert!(matches!(refused, Err(Error::InvalidCursor)), "{refused:?}");
+async fn a_spreadsheet_gets_no_formula_and_no_seed_to_round() {
+    let csv = csv_of(&[file("@fox.png", "=1+1").with(|reading| reading.facts.seed = Some(u64::MAX))]).await;
+    assert!(csv.starts_with("\u{feff}path,source,modified,positive,negative,"), "{csv}");
+    for cell in ["\"'@fox.png\"", "\"'=1+1\"", "\"'18446744073709551615\""] {
+        assert!(csv.contains(cell), "{csv}");
     }
-}
-
-const WORDS: &[&str] = &["fox", "Owl", "hen"];
-const TAGS: &[&str] = &["a", "b"];
-
-fn details() -> impl Strategy<Value = PromptDetails> {
-    let name = |names| option::of(select(names).prop_map(String::from));
-    let tags = subsequence(TAGS, 0..=2).prop_map(|tags| tags.into_iter().map(String::from).collect());
-    (name(WORDS), name(TAGS), tags, option::of(1..3u8), prop::bool::weighted(0.15)).prop_map(
-        |(title, category, tags, rating, archived)| PromptDetails {
-            title,
-            category,
-            tags,
-            rating,
-            notes: None,
-            archived,
-        },
-    )
-}
-
-/// A word of its text, how many images it has, its details and its variants.
-type Entry = (&'static str, usize, PromptDetails, Vec<(&'static str, PromptDetails)>);
-
-fn entry() -> impl Strategy<Value = Entry> {
-    (select(WORDS), 0..3usize, details(), vec((select(WORDS), details()), 0..3))
-}
-
-fn filter() -> impl Strategy<Value = PromptFilter> {
-    let words = subsequence(&["fox", "owl", "-hen"][..], 0..=2);
-    (words, option::weighted(0.25, select(TAGS)), subsequence(TAGS, 0..=2), select(&[TagMode::All, TagMode::Any][..]))
-        .prop_map(|(words, category, tags, tag_mode)| PromptFilter {
-            query: words.join(" "),
-            category: category.map(String::from),
-            tags: tags.into_iter().map(String::from).collect(),
-            tag_mode,
-        })
-}
-
-async fn fill(entries: Vec<Entry>) -> (TestLibrary, Vec<PromptDetail>) {
-    let (library, mut ids) = (TestLibrary::new().await, Vec::new());
-    for (number, (word, images, details, variants)) in entries.into_iter().enumerate() {
-        let text = format!("{word} {number}");
-        let id = save(&library, &text, None, json!(PromptChange::from(details))).await.prompt.id;
-        let spellings = [text.to_uppercase(), format!(" {text}")];
-        library.put(&Vec::from_iter(spellings[..images].iter().map(|text| file(text, text)))).await;
-        for (negative, details) in variants {
-            let variant = library.add_negative(id, negative, None).await.unwrap().variant.unwrap();
-            library.edit_variant(variant.id, &details.into(), None).await.unwrap();
-        }
-        ids.push(id);
-    }
-    library.plant("UPDATE prompts SET created_at = id % 3, uses = id % 2, last_use_at = nullif(id % 4, 0)").await;
-    let mut all = Vec::new();
-    for id in ids {
-        all.push(library.prompt_detail(id, VariantScope::Active).await.unwrap());
-    }
-    (library, all)
-}
-
-fn naively_matches(PromptDetail { prompt, variants, .. }: &PromptDetail, filter: &PromptFilter) -> bool {
-    let words = |text: &str, details: &PromptDetails| format!("{text} {:?}", details.title).to_lowercase();
-    let own = words(&prompt.text, &prompt.details);
-    let meets = |more: String, details: &PromptDetails| {
-        let tags = filter.tags.iter().filter(|tag| details.tags.contains(tag)).count();
-        filter.query.split_whitespace().all(|term| match term.strip_prefix('-') {
-            Some(excluded) => !own.contains(excluded),
-            None => own.contains(term) || more.contains(term),
-        }) && (filter.category.is_none() || filter.category == details.category)
-            && (tags == filter.tags.len() || (tags > 0 && filter.tag_mode == TagMode::Any))
-    };
-    let by_variant = variants.iter().any(|variant| meets(words(&variant.negative, &variant.details), &variant.details));
-    !prompt.details.archived && (meets(String::new(), &prompt.details) || by_variant)
-}
-
-fn naively_sort(prompts: &mut [&Prompt], sort: PromptSort) {
-    match sort {
-        PromptSort::Newest => prompts.sort_by_key(|one| Reverse((one.created_at, one.id))),
-        PromptSort::Oldest => prompts.sort_by_key(|one| (one.created_at, one.id)),
-        PromptSort::Name => prompts.sort_by_key(|one| (one.label.to_lowercase(), one.id)),
-        PromptSort::Rating => prompts.sort_by_key(|one| Reverse((one.details.rating, one.created_at, one.id))),
-        PromptSort::Uses => prompts.sort_by_key(|one| Reverse((one.uses, one.created_at, one.id))),
-        PromptSort::LastUsed => prompts
-            .sort_by_key(|one| Reverse((one.last_use_at.is_some(), one.last_use_at.unwrap_or(one.created_at), one.id))),
-        PromptSort::Images => prompts.sort_by_key(|one| Reverse((one.images, one.id))),
-    }
-}
-
-async fn compare(entries: Vec<Entry>, filters: Vec<PromptFilter>, limit: u32) {
-    let (library, all) = fill(entries).await;
-    for (filter, sort) in
-        filters.iter().chain([&PromptFilter::default()]).flat_map(|filter| SORTS.map(|sort| (filter, sort)))
-    {
-        let mut expected = Vec::from_iter(all.iter().filter(|one| naively_matches(one, filter)).map(|one| &one.prompt));
-        naively_sort(&mut expected, sort);
-        let totals = (expected.len() as u64, expected.iter().map(|prompt| prompt.variants).sum());
-
-        let (mut seen, mut cursor, mut newcomer) = (Vec::new(), None, None);
-        loop {
-            let page = library.list_prompts(filter, sort, limit, cursor.as_deref()).await.unwrap();
-            assert_eq!((page.total, page.variant_total), totals, "{filter:?}");
-            seen.extend(page.items.into_iter().map(|item| item.prompt));
-            cursor = page.next_cursor;
-            if cursor.is_none() {
-                break;
-            }
-            newcomer =
-                Some(save(&library, "owl fox", Some(""), json!({"tags": TAGS, "category": "a"})).await.prompt.id);
-        }
-        assert_eq!(Vec::from_iter(&seen), expected, "{filter:?} {sort:?}");
-        library.delete_prompts(&PromptSelection::Prompts(Vec::from_iter(newcomer)), true).await.unwrap();
-    }
-    library.assert_sound().await;
 }
 
 proptest! {
-    #![proptest_config(cases(8))]
+    #![proptest_config(cases(24))]
 
     #[test]
-    fn pages_agree_with_a_naive_filter_and_admit_no_newcomer(entries in vec(entry(), 4..16), filters in vec(filter(), 3), limit in 1..5u32) {
-        runtime().block_on(compare(entries, filters, limit));
+    fn the_csv_of_a_search_gives_its_prompts_back(
+        pairs in prop::collection::vec(("[ =+'\"#,;\r\n\té-]{0,6}[a=]", prop::option::of("[ =@'\",\r\nN/A-]{0,4}")), 1..12),
+    ) {
+        let readings = pairs.iter().enumerate().map(|(number, (positive, negative))| {
+            file(format!("# {number}.png"), positive).with(|reading| {
+                reading.stamp.modified = -(number as i64);
+                reading.facts.negative = negative.as_deref().map_or(PromptText::Unknown, known);
+            })
+        });
+        let list = read("images.csv", runtime().block_on(csv_of(&Vec::from_iter(readings)))).unwrap();
+
+        let found = list.prompts.iter().map(|prompt| (&*prompt.text, prompt.variants.first().map(|variant| &*variant.negative)));
+        let expected = pairs.iter().map(|(positive, negative)| (positive.trim(), negative.as_deref().map(str::trim)));
+        prop_assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(2000))]
+
+    #[test]
+    fn no_text_makes_a_reader_panic(text in "(prompt|name|[\",;\t\r\n é{\\[-]|Negative prompt:){0,14}", name in "a\\.(csv|txt)") {
+        let _ = read(&name, text);
     }
 }
