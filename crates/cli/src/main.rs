@@ -6,6 +6,7 @@ mod failure;
 mod location;
 mod output;
 mod progress;
+mod prompt_arguments;
 mod signals;
 
 use std::process::ExitCode;

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{ImageId, Marks};
+use crate::{ImageId, Marks, Prompt, Variant};
 
 /// The result of a library operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -57,6 +57,18 @@ pub enum Error {
     /// An edit was made on marks that have changed since. These are the current ones.
     #[error("the image's marks were changed elsewhere")]
     MarksConflict(Box<Marks>),
+    /// A rename or a deletion would not touch what its caller saw. This is what it would touch now.
+    #[error("this would now change more or less than was shown")]
+    VocabularyConflict(Box<crate::Impact>),
+    /// An edit was made on a prompt that has changed since. This is the current one.
+    #[error("the prompt was changed elsewhere")]
+    PromptConflict(Box<Prompt>),
+    /// An edit was made on a variant that has changed since. This is the current one.
+    #[error("the variant was changed elsewhere")]
+    VariantConflict(Box<Variant>),
+    /// Something refers to a prompt or variant that was to be deleted or reworded. The text says what.
+    #[error("{0}")]
+    PromptInUse(String),
     /// No image has this id.
     #[error("there is no image {0}")]
     ImageNotFound(ImageId),
@@ -74,6 +86,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// An export could not be written where it was to go.
+    #[error("the export cannot be written: {}", .0.kind())]
+    NotWritten(#[source] io::Error),
     /// Any other failure of the database.
     #[error("the library's database failed: {0}")]
     Storage(String),

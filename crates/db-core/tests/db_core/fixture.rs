@@ -85,6 +85,12 @@ impl TestLibrary {
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }
 
+    /// Every variant of the prompt that `text` belongs to.
+    pub async fn variants(&self, text: &str) -> Vec<Variant> {
+        let id = self.prompt(text).await.unwrap().unwrap().id;
+        self.prompt_detail(id, VariantScope::All).await.unwrap().variants
+    }
+
     /// Writes behind the library's back.
     pub async fn plant(&self, sql: &str) {
         execute(&self.folder().join(DATABASE_FILE), sql).await;

@@ -1,9 +1,13 @@
 //! Tests of the library, on real SQLite files.
 
 mod check;
+mod completion;
 mod contents;
 mod documents;
+mod edits;
+mod facets;
 mod fixture;
+mod importing;
 mod ingest;
 mod jobs;
 mod language;
@@ -11,7 +15,11 @@ mod marks;
 mod model;
 mod opening;
 mod paging;
+mod prompt_edits;
+mod prompt_lists;
 mod prompts;
 mod rewrites;
 mod sources;
 mod typing;
+mod views;
+mod vocabulary;
