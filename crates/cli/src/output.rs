@@ -7,12 +7,13 @@ use serde::Serialize;
 
 pub struct Output {
     pub json: bool,
+    is_terminal: bool,
     stdout: BufWriter<Stdout>,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, stdout: BufWriter::with_capacity(64 << 10, io::stdout()) }
+        Self { json, is_terminal: io::stdout().is_terminal(), stdout: BufWriter::with_capacity(64 << 10, io::stdout()) }
     }
 
     /// Prints `value` as one line of JSON, or else what `text` gives.
@@ -27,8 +28,16 @@ impl Output {
 
     /// Prints a document unchanged, unless a terminal would be the one to read it.
     pub fn document(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if self.stdout.get_ref().is_terminal() {
+        if self.is_terminal {
             return writeln!(self.stdout, "{}", plain(&String::from_utf8_lossy(bytes)));
+        }
+        self.stdout.write_all(bytes)
+    }
+
+    /// As `document`, for a part of one that ends between two characters.
+    pub fn part(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.is_terminal {
+            return write!(self.stdout, "{}", plain(&String::from_utf8_lossy(bytes)));
         }
         self.stdout.write_all(bytes)
     }
@@ -41,6 +50,24 @@ impl Output {
 /// Prints a line to stderr. Unlike `eprintln!`, it does not panic if the reader has gone.
 pub fn note(text: &str) {
     _ = writeln!(io::stderr(), "{}", plain(text));
+}
+
+/// Asks whether to go ahead with a plan, unless `yes`. Without consent it fails, and says `refusal`.
+pub fn confirm(yes: bool, refusal: &str) -> anyhow::Result<()> {
+    let mut answer = String::new();
+    if !yes && io::stdin().is_terminal() {
+        eprint!("Go ahead? [y/N] ");
+        io::stdin().read_line(&mut answer)?;
+    }
+    if yes || matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        return Ok(());
+    }
+    Err(crate::failure::hinted(refusal, "pass --yes to go ahead"))
+}
+
+/// `1 image`, `2 images`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A path that cannot pass for a further line or column.

@@ -23,6 +23,8 @@ macro_rules! ids {
 ids! {
     /// A source's id, which is never reused.
     SourceId,
+    /// A saved view's id, which is never reused.
+    ViewId,
     /// The id of a folder within a source.
     FolderId,
     /// An image's id, which is never reused. Other bytes at the same path get another.
@@ -33,8 +35,10 @@ ids! {
     PairId,
     /// A review decision's id, which is never reused.
     DecisionId,
-    /// A tag's id, which is never reused.
-    TagId,
+    /// The id of a tag, a category or a collection, which is never reused among its kind.
+    NameId,
+    /// The id of an edit of many images' marks, which is never reused.
+    EditId,
 }
 
 /// The SHA-256 of a file or a document. It displays as hex.
@@ -60,6 +64,20 @@ impl Sha256 {
 impl fmt::Display for Sha256 {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+impl Serialize for Sha256 {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Sha256 {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut hash = [0; 32];
+        let decoded = hex::decode_to_slice(String::deserialize(deserializer)?, &mut hash);
+        decoded.map(|()| Self(hash)).map_err(|_| serde::de::Error::custom("a SHA-256 must be 64 hex digits"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// What a file says about itself.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Facts {
 }
 
 /// The settings of a run.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     /// The program that made the file.
     pub generator: Option<String>,
@@ -51,9 +51,19 @@ pub struct Setup {
     /// The LoRAs that were applied.
     pub loras: Vec<Lora>,
     /// The node classes in the graph.
+    #[serde(serialize_with = "as_inner", deserialize_with = "shared::<Vec<String>, _, _>")]
     pub node_types: Arc<[String]>,
     /// The reader's own notes, such as passes and warnings. The library returns them untouched.
+    #[serde(serialize_with = "as_inner", deserialize_with = "shared::<String, _, _>")]
     pub details: Arc<str>,
+}
+
+fn as_inner<T: Serialize + ?Sized, S: Serializer>(value: &Arc<T>, serializer: S) -> Result<S::Ok, S::Error> {
+    T::serialize(value, serializer)
+}
+
+fn shared<'de, Owned: Deserialize<'de> + Into<T>, T, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    Owned::deserialize(deserializer).map(Into::into)
 }
 
 /// A LoRA and how strongly it was applied.
@@ -66,7 +76,8 @@ pub struct Lora {
 }
 
 /// One of an image's prompts.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum PromptText {
     /// The exact text, which may be empty.
     Known(String),

@@ -68,19 +68,8 @@ impl Library {
         }
         let Some(decision) = standing_decision(&mut transaction, filing).await? else { return Ok(None) };
 
-        let dated: Vec<_> = taken.iter().map(|&(_, facts, (_, time))| (facts, time)).collect();
-        let contents: Vec<i64> = taken.iter().map(|&(_, _, (content, _))| content).collect();
-        let rows: Vec<(i64, GenerationColumns)> =
-            contents.iter().copied().zip(columns::store(&mut transaction, &dated).await?).collect();
-        let marks = "INSERT OR IGNORE INTO marks (content_id) SELECT value FROM json_each(?)";
-        sqlx::query(marks).bind(json_list(contents.iter().copied())).execute(&mut *transaction).await.db()?;
-        // Copies in one batch share a content, and its first verdict stands.
-        let head = format!("INSERT OR IGNORE INTO verdicts (decision_id, content_id, {})", columns::NAMES);
-        with_values(&mut transaction, [&head, "(?,?,?,?,?,?,?)", ""], &rows, |statement, (content, columns)| {
-            columns.bind(statement.bind(decision.0).bind(content))
-        })
-        .await?;
-        overrule::apply_to_contents(&mut transaction, contents).await?;
+        let verdicts = taken.iter().map(|&(_, facts, (content, time))| (decision, content, facts, time));
+        store_verdicts(&mut transaction, &Vec::from_iter(verdicts)).await?;
         self.publish(transaction).await?;
         Ok(Some((decision, taken.into_iter().map(|(id, ..)| id).collect())))
     }
@@ -95,6 +84,27 @@ impl Library {
         }
         Ok(())
     }
+}
+
+/// Files each set of facts under its decision and content, and gives it to that content's images.
+///
+/// The last of each is its file's time, in milliseconds.
+pub(crate) async fn store_verdicts(
+    connection: &mut SqliteConnection,
+    verdicts: &[(DecisionId, i64, &Facts, i64)],
+) -> Result<()> {
+    let dated: Vec<_> = verdicts.iter().map(|&(_, _, facts, time)| (facts, time)).collect();
+    let contents: Vec<i64> = verdicts.iter().map(|&(_, content, ..)| content).collect();
+    let rows: Vec<(_, GenerationColumns)> = verdicts.iter().zip(columns::store(connection, &dated).await?).collect();
+    let marks = "INSERT OR IGNORE INTO marks (content_id) SELECT value FROM json_each(?)";
+    sqlx::query(marks).bind(json_list(contents.iter().copied())).execute(&mut *connection).await.db()?;
+    // Copies in one batch share a content, and its first verdict stands.
+    let head = format!("INSERT OR IGNORE INTO verdicts (decision_id, content_id, {})", columns::NAMES);
+    with_values(connection, [&head, "(?,?,?,?,?,?,?)", ""], &rows, |statement, ((decision, content, ..), columns)| {
+        columns.bind(statement.bind(decision.0).bind(content))
+    })
+    .await?;
+    overrule::apply_to_contents(connection, contents).await
 }
 
 async fn standing_decision(connection: &mut SqliteConnection, filing: Filing<'_>) -> Result<Option<DecisionId>> {

@@ -1,5 +1,6 @@
 import { api, body, type InspectedFile } from '../api/client';
 import { Resource } from '../api/resource.svelte';
+import { asBody, saveFile } from '../ui/files';
 import { documentName } from '../ui/format';
 
 /** The file on the Inspect a file page. It stays while the tab is open, so Back returns to it. */
@@ -25,23 +26,12 @@ class Inspected {
     const bytes = await body(
       api.POST('/api/v1/inspect', { ...upload(file, part), parseAs: 'blob' }),
     );
-    const link = document.createElement('a');
-    link.href = URL.createObjectURL(bytes);
-    link.download = documentName(file.name, part);
-    link.click();
-    // Safari reads the address after the click has returned.
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    saveFile(bytes, documentName(file.name, part));
   }
 }
 
 function upload(file: File, document?: 'workflow' | 'graph') {
-  return {
-    params: { query: { name: file.name, document } },
-    headers: { 'Content-Type': 'application/octet-stream' },
-    // The generated types have no way to say that a body is a file.
-    body: file as never,
-    bodySerializer: () => file,
-  };
+  return { params: { query: { name: file.name, document } }, ...asBody(file) };
 }
 
 export const inspected = new Inspected();

@@ -1,0 +1,109 @@
+use std::fmt::Write;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use promptarium_db_core::portable::{ImportReport, Portable, RecordKind, Tally};
+use promptarium_db_core::{DATABASE_FILE, ImageId};
+use promptarium_jobs::registry::JobState;
+use promptarium_jobs::{Engine, Options, read_import};
+use serde_json::json;
+
+use crate::arguments::Import;
+use crate::failure::hinted;
+use crate::output::{Output, note, one_line};
+use crate::progress::follow;
+
+/// How many skipped rows and clashes are printed as text.
+const REMARKS_SHOWN: usize = 20;
+
+pub async fn export(engine: &Engine, file: Option<&Path>, output: &mut Output) -> Result<()> {
+    let Some(file) = file.filter(|file| *file != Path::new("-")) else {
+        return print_export(engine, output).await;
+    };
+    let name = one_line(&file.to_string_lossy());
+    engine.export_to(file).await.map_err(|cause| anyhow!("`{name}`: {cause}"))?;
+    Ok(output.record(&json!({"path": file.to_string_lossy()}), || format!("Exported to {name}."))?)
+}
+
+async fn print_export(engine: &Engine, output: &mut Output) -> Result<()> {
+    // JSON has line ends only between its values, so without them it is the one line that `--json` promises.
+    let line_end: &[u8] = if output.json { b"" } else { b"\n" };
+    for line in io::BufRead::split(io::BufReader::new(engine.export().await?), b'\n') {
+        output.part(&[&line?[..], line_end].concat())?;
+    }
+    Ok(output.part(&b"\n"[line_end.len()..])?)
+}
+
+pub async fn print_csv(engine: &Engine, images: Vec<ImageId>, output: &mut Output) -> Result<()> {
+    let mut export = engine.library().export_csv(images);
+    while let Some(part) = export.next_part().await? {
+        output.part(&part)?;
+    }
+    Ok(())
+}
+
+/// Reads the file before the library is opened, so that neither a bad file nor a dry run leaves a new library behind.
+pub async fn import(
+    library: &Path,
+    Import { path, dry_run, paragraphs }: Import,
+    output: &mut Output,
+) -> Result<ExitCode> {
+    let portable = read_import(&path, paragraphs)
+        .map_err(|cause| hinted(format!("`{}`: {cause}", one_line(&path.to_string_lossy())), "nothing was imported"))?;
+    let is_new = !library.is_file() && !library.join(DATABASE_FILE).exists();
+    let stand_in = (is_new && dry_run).then(tempfile::tempdir).transpose()?;
+    let engine = Engine::open(stand_in.as_ref().map_or(library, |folder| folder.path()), Options::default()).await?;
+    let status = merge(&engine, &portable, dry_run, output).await;
+    engine.close().await;
+    status
+}
+
+async fn merge(engine: &Engine, portable: &Portable, dry_run: bool, output: &mut Output) -> Result<ExitCode> {
+    let imported = engine.import(portable, dry_run).await?;
+    output.record(&imported.report, || describe(&imported.report))?;
+    output.flush()?;
+    if let Some(job) = imported.job {
+        let ended = follow(engine, job).await?;
+        if ended.state != JobState::Finished {
+            note(&format!("warning: {}", ended.status_line));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(report: &ImportReport) -> String {
+    let mut text = String::new();
+    for Tally { kind, added, merged, unchanged, skipped } in &report.tallies {
+        let kind = match kind {
+            RecordKind::Marks => "Marked files".to_owned(),
+            other => format!("{other:?}"),
+        };
+        _ = writeln!(text, "{kind}: {added} added, {merged} merged, {unchanged} unchanged, {skipped} skipped");
+    }
+    let skipped = report.tallies.iter().map(|tally| tally.skipped).sum();
+    for (label, remarks, total) in
+        [("skipped", &report.skipped, skipped), ("clash", &report.clashes, report.clash_count)]
+    {
+        for remark in remarks.iter().take(REMARKS_SHOWN) {
+            _ = writeln!(text, "{label}: {}: {}", one_line(&remark.place), one_line(&remark.text));
+        }
+        if total > REMARKS_SHOWN as u64 {
+            _ = writeln!(text, "{label}: {total} in all; --json lists the first 1,000");
+        }
+    }
+    if report.waiting > 0 {
+        _ = writeln!(
+            text,
+            "Marked files that are not in the library yet: {}. Their marks show once they are scanned.",
+            report.waiting
+        );
+    }
+    report.notices.iter().for_each(|notice| _ = writeln!(text, "{}", one_line(notice)));
+    text + match (report.has_changes(), report.dry_run) {
+        (false, _) => "Nothing is new to the library.",
+        (true, true) => "This was a dry run; nothing was written.",
+        (true, false) => "Imported.",
+    }
+}

@@ -1,0 +1,113 @@
+//! The one merge. It reads what the library has of a batch, joins the two by `rules`, and writes what changed.
+
+mod decisions;
+mod marks;
+mod prompts;
+mod rules;
+mod spellings;
+mod views;
+
+use foldhash::HashMap;
+use sqlx::SqliteConnection;
+
+use super::report::Outcome;
+use super::{Format, ImportReport, Portable, RecordKind};
+use crate::error::DatabaseResult;
+use crate::library::Durability;
+use crate::names::{NameKind, distinct, name_key};
+use crate::sql::{json_list, last_id};
+use crate::{Library, Result};
+
+/// How many records are read and written at a time.
+const BATCH: usize = 2048;
+
+impl Library {
+    /// Merges `portable` in, whole or not at all. It removes nothing, and a second time it changes nothing.
+    ///
+    /// A dry run does the same work and rolls it back, so its report is that of the real one.
+    pub async fn import(&self, portable: &Portable, dry_run: bool) -> Result<ImportReport> {
+        portable.check()?;
+        let (format, notices) = (portable.format, portable.notices.clone());
+        let mut report = ImportReport { format, dry_run, notices, ..ImportReport::default() };
+        portable.skipped.iter().for_each(|row| report.skip(RecordKind::Prompts, &row.place, &row.text));
+
+        let mut transaction = self.begin(Durability::Synced).await?;
+        let now = jiff::Timestamp::now().as_millisecond();
+        for (kind, names) in portable.names() {
+            merge_names(&mut transaction, kind, names, &mut report).await?;
+        }
+        if format == Format::Export {
+            report.respelt = spellings::restore(&mut transaction, &portable.prompts).await?;
+        }
+        if report.respelt > 0 {
+            report.notices.push(format!("Scanned prompts that take the export's spelling: {}.", report.respelt));
+        }
+        for batch in portable.prompts.chunks(BATCH) {
+            prompts::merge(&mut transaction, batch, now, &mut report).await?;
+        }
+        let mut contents = Vec::new();
+        for batch in portable.marks.chunks(BATCH) {
+            contents.extend(marks::merge(&mut transaction, batch, &mut report).await?);
+        }
+        contents.extend(decisions::merge(&mut transaction, &portable.decisions, now, &mut report).await?);
+        views::merge(&mut transaction, &portable.views, &mut report).await?;
+        report.waiting = count_unseen(&mut transaction, contents).await?;
+
+        if !dry_run && report.has_changes() {
+            self.publish(transaction).await?;
+        } else {
+            transaction.rollback().await.db()?;
+        }
+        Ok(report)
+    }
+
+    /// Tells open pages to read again, after files were hashed to find the marks that waited for them.
+    pub async fn announce_marks(&self) -> Result<()> {
+        self.publish(self.begin(Durability::Derived).await?).await
+    }
+}
+
+async fn merge_names(
+    connection: &mut SqliteConnection,
+    kind: NameKind,
+    names: &[String],
+    report: &mut ImportReport,
+) -> Result<()> {
+    let last_before = last_id(connection, kind.table()).await?;
+    let added = kind.register(connection, names).await?.into_iter().filter(|id| *id > last_before).count();
+    let kind = match kind {
+        NameKind::Tag => RecordKind::Tags,
+        NameKind::Category => RecordKind::Categories,
+        NameKind::Collection => RecordKind::Collections,
+    };
+    (0..names.len()).for_each(|index| report.count(kind, Outcome::of(index >= added, false)));
+    Ok(())
+}
+
+/// How many of these contents no image has. An image that is not hashed and has the size is taken to be the one.
+async fn count_unseen(connection: &mut SqliteConnection, contents: Vec<i64>) -> Result<u64> {
+    let sql = "SELECT count(*) FROM contents c WHERE c.id IN (SELECT value FROM json_each(?))
+        AND NOT EXISTS (SELECT 1 FROM images WHERE content_id = c.id)
+        AND c.size NOT IN (SELECT size FROM images WHERE content_id IS NULL AND state = 0)";
+    sqlx::query_scalar(sql).bind(json_list(contents)).fetch_one(connection).await.db()
+}
+
+/// The ids of names, which are registered if they are new.
+struct NameIds(HashMap<String, i64>);
+
+impl NameIds {
+    async fn register(connection: &mut SqliteConnection, kind: NameKind, names: Vec<&String>) -> Result<Self> {
+        let ids = kind.register(connection, &names).await?;
+        Ok(Self(distinct(&names).into_iter().map(|(_, key)| key).zip(ids).collect()))
+    }
+
+    fn of(&self, name: &str) -> Option<i64> {
+        self.0.get(&name_key(name)).copied()
+    }
+}
+
+/// As much of a text as a report shows.
+fn excerpt(text: &str) -> String {
+    let text = text.trim();
+    text.char_indices().nth(200).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -1,0 +1,108 @@
+//! What becomes of a field that both sides have. Each rule only ever adds, so a repeated import changes nothing.
+
+use std::fmt::Display;
+
+use foldhash::HashMap;
+
+use crate::names::{MOST_TAGS, name_key};
+use crate::portable::check::MOST_NOTE_CHARACTERS;
+use crate::portable::{Details, PortableMarks, PortableTag};
+
+/// What the library's values stood against, as sentences.
+pub(super) type Clashes = Vec<String>;
+
+pub(super) fn join_details(ours: &mut Details, theirs: &Details) -> Clashes {
+    let mut clashes = Clashes::new();
+    fill(&mut ours.title, filled(&theirs.title), "title", |a, b| a.trim() == b.trim(), &mut clashes);
+    fill(&mut ours.category, filled(&theirs.category), "category", |a, b| name_key(a) == name_key(b), &mut clashes);
+    fill(&mut ours.rating, theirs.rating, "rating", u8::eq, &mut clashes);
+    join_notes(&mut ours.notes, filled(&theirs.notes), &mut clashes);
+    unite(&mut ours.tags, &theirs.tags, |name| name, MOST_TAGS, |_, _| {}, &mut clashes);
+    ours.archived |= theirs.archived;
+    // The sum would grow with each repeat.
+    ours.uses = ours.uses.max(theirs.uses);
+    ours.created_at = ours.created_at.into_iter().chain(theirs.created_at).min();
+    ours.edited_at = ours.edited_at.max(theirs.edited_at);
+    ours.last_use_at = ours.last_use_at.max(theirs.last_use_at);
+    clashes
+}
+
+pub(super) fn join_marks(ours: &mut PortableMarks, theirs: &PortableMarks) -> Clashes {
+    let mut clashes = Clashes::new();
+    fill(&mut ours.category, filled(&theirs.category), "category", |a, b| name_key(a) == name_key(b), &mut clashes);
+    fill(&mut ours.rating, theirs.rating, "rating", u8::eq, &mut clashes);
+    join_notes(&mut ours.note, filled(&theirs.note), &mut clashes);
+    ours.favorite |= theirs.favorite;
+    let by_a_person = |ours: &mut PortableTag, theirs: &PortableTag| {
+        if theirs.model.is_none() {
+            (ours.model, ours.score) = (None, None);
+        }
+    };
+    unite(&mut ours.tags, &theirs.tags, |tag| &tag.name, MOST_TAGS, by_a_person, &mut clashes);
+    unite(&mut ours.collections, &theirs.collections, |member| &member.name, usize::MAX, |_, _| {}, &mut clashes);
+    clashes
+}
+
+fn filled(text: &Option<String>) -> Option<String> {
+    text.clone().filter(|text| !text.trim().is_empty())
+}
+
+/// A field with one value: the library's stays.
+fn fill<T: Display>(
+    ours: &mut Option<T>,
+    theirs: Option<T>,
+    field: &str,
+    same: fn(&T, &T) -> bool,
+    clashes: &mut Clashes,
+) {
+    match (&*ours, theirs) {
+        (None, theirs) => *ours = theirs,
+        (Some(ours), Some(theirs)) if !same(ours, &theirs) => {
+            let [ours, theirs] = [ours, &theirs].map(|value| super::excerpt(&value.to_string()));
+            clashes.push(format!("the {field} stays `{ours}`; the file has `{theirs}`"));
+        }
+        _ => {}
+    }
+}
+
+/// Both notes are kept, as paragraphs, unless one already holds the other.
+fn join_notes(ours: &mut Option<String>, theirs: Option<String>, clashes: &mut Clashes) {
+    let holds =
+        |whole: &str, part: &str| format!("\n\n{}\n\n", whole.trim()).contains(&format!("\n\n{}\n\n", part.trim()));
+    let joined = match (ours.as_deref(), theirs) {
+        (_, None) => return,
+        (Some(ours), Some(theirs)) if holds(ours, &theirs) => return,
+        (Some(ours), Some(theirs)) if !holds(&theirs, ours) => format!("{}\n\n{}", ours.trim_end(), theirs.trim()),
+        (_, Some(theirs)) => theirs,
+    };
+    if joined.chars().count() <= MOST_NOTE_CHARACTERS {
+        *ours = Some(joined);
+    } else {
+        clashes.push("the note stays, because with the file's it would be over 10,000 characters".into());
+    }
+}
+
+/// Puts new names after the library's own. `both` is told of each that is on both sides.
+fn unite<T: Clone>(
+    ours: &mut Vec<T>,
+    theirs: &[T],
+    name: fn(&T) -> &str,
+    most: usize,
+    both: impl Fn(&mut T, &T),
+    clashes: &mut Clashes,
+) {
+    let mut positions: HashMap<String, usize> = ours.iter().map(|item| name_key(name(item))).zip(0..).collect();
+    let mut left_out = 0;
+    for item in theirs {
+        let key = name_key(name(item));
+        match positions.get(&key) {
+            Some(&position) => both(&mut ours[position], item),
+            None if ours.len() >= most => left_out += 1,
+            None => {
+                positions.insert(key, ours.len());
+                ours.push(item.clone());
+            }
+        }
+    }
+    clashes.extend((left_out > 0).then(|| format!("{left_out} of the file's tags would pass the limit of {most}")));
+}

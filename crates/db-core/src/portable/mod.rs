@@ -1,0 +1,25 @@
+//! What a person made, in a form that can leave the library and join another.
+//!
+//! A reader turns a file into a [`Portable`], and [`Library::import`](crate::Library::import) merges that in.
+//! A new kind of input needs only a new reader.
+
+mod check;
+mod export;
+mod merge;
+mod model;
+mod read;
+mod records;
+mod report;
+mod sheet;
+
+pub use model::{
+    Details, Membership, Place, Portable, PortableDecision, PortableMarks, PortablePrompt, PortableTag,
+    PortableVariant, PortableView, Seed,
+};
+pub use read::{IMPORT_LIMIT, Reading};
+pub use report::{Format, ImportReport, RecordKind, Remark, Sample, Tally};
+pub use sheet::CsvExport;
+
+/// The version of the export that is written, and the newest that is read.
+pub const EXPORT_VERSION: u32 = 1;
+const EXPORT_KIND: &str = "promptarium-export";
