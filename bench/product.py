@@ -97,19 +97,23 @@ class Server:
     pid: int
     connection: HTTPConnection
 
-    def request(self, route: str) -> tuple[int, bytes]:
-        self.connection.request("GET", f"/api/v1/{route}")
+    def request(self, route: str, method: str = "GET", body: bytes | None = None) -> tuple[int, bytes]:
+        self.connection.request(method, f"/api/v1/{route}", body, {"Content-Type": "application/json"} if body else {})
         response = self.connection.getresponse()
         return response.status, response.read()
 
-    def get(self, route: str) -> tuple[float, Record]:
+    def send(self, method: str, route: str, record: Record | None = None) -> tuple[float, Record]:
         """The seconds until the last byte of the answer, and the answer."""
+        body = None if record is None else json.dumps(record).encode()
         started = time.perf_counter()
-        status, body = self.request(route)
+        status, answer = self.request(route, method, body)
         seconds = time.perf_counter() - started
-        if status != HTTPStatus.OK:
-            raise RuntimeError(f"{route} answered {status}: {body!r}")
-        return seconds, json.loads(body)
+        if status >= HTTPStatus.MULTIPLE_CHOICES:
+            raise RuntimeError(f"{method} {route} answered {status}: {answer!r}")
+        return seconds, json.loads(answer or "{}")
+
+    def get(self, route: str) -> tuple[float, Record]:
+        return self.send("GET", route)
 
     def first_page(self, query: str) -> tuple[float, int]:
         """The seconds that the first 100 results take, and their total."""

@@ -13,6 +13,7 @@ import correctness
 import crashes
 import memory
 import previews
+import routes
 import scans
 import searches
 from inputs import DEFAULT_SEED, Inputs
@@ -24,6 +25,7 @@ MEASUREMENTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
     "previews": previews.measure,
     "size": scans.measure_size,
     "search": searches.measure,
+    "routes": routes.measure,
     "memory": memory.measure,
     "crash": crashes.measure,
 }
