@@ -1,16 +1,20 @@
-use actix_web::dev::JsonBody;
-use actix_web::web::{Data, Json, Path, Payload, Query};
-use actix_web::{HttpRequest, get, patch, put};
-use promptarium_db_core::{self as db, ImageId, Marks, MarksChange, Tag, TagPage};
-use promptarium_jobs::Engine;
-use serde::{Deserialize, Deserializer};
-use utoipa::{IntoParams, ToSchema};
+use std::time::Duration;
 
-use super::{List, Paging};
+use actix_web::web::{Data, Json, Path};
+use actix_web::{HttpResponse, get, patch, post, put};
+use promptarium_db_core::{Edit, EditId, ImageId, Marks, MarksChange, Undone};
+use promptarium_jobs::Engine;
+use promptarium_jobs::registry::JobSummary;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::List;
+use super::body::{Large, present};
+use super::selection::Selection;
 use crate::error::{ApiError, Code, Result};
 
-/// Room for the longest note and the most tags, with every character escaped.
-const EDIT_LIMIT: usize = 2 << 20;
+/// How long an answer waits for its edit, so that a usual one needs no second request.
+const EDIT_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,18 +40,36 @@ pub(super) struct MarksEdit {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<String>)]
     note: Option<Option<String>>,
+    /// The image's own category. A blank one clears it.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<String>)]
+    category: Option<Option<String>>,
     #[serde(default)]
     add_tags: Vec<String>,
     #[serde(default)]
     remove_tags: Vec<String>,
-    /// The revision that the edit was made on. If it is stale, an edit that would alter anything is refused.
+    /// By name. A collection that does not exist is made.
+    #[serde(default)]
+    add_collections: Vec<String>,
+    #[serde(default)]
+    remove_collections: Vec<String>,
+    /// For one image, the revision that the edit was made on. If it is stale, an edit that would alter anything is refused.
     revision: Option<i64>,
 }
 
-#[derive(Deserialize, IntoParams)]
-pub(super) struct TagFilter {
-    /// Any part of a tag's name, ignoring case.
-    q: Option<String>,
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BulkEdit {
+    selection: Selection,
+    change: MarksEdit,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct StartedEdit {
+    /// What undoes it.
+    edit: EditId,
+    /// It has ended already, unless it takes over a second.
+    job: JobSummary,
 }
 
 /// Rates an image, and every copy of it.
@@ -61,35 +83,52 @@ pub(super) async fn rate_image(engine: Data<Engine>, id: Path<i64>, body: Json<R
 /// Changes the marks of an image, and of every copy of it.
 #[utoipa::path(request_body = MarksEdit, responses((status = OK, description = "Its marks now", body = Marks)))]
 #[patch("/api/v1/images/{id}/marks")]
-pub(super) async fn mark_image(
-    engine: Data<Engine>,
-    id: Path<i64>,
-    request: HttpRequest,
-    body: Payload,
-) -> Result<Json<Marks>> {
-    let edit = JsonBody::new(&request, &mut body.into_inner(), None, true).limit(EDIT_LIMIT).await;
-    let MarksEdit { rating, favorite, note, add_tags, remove_tags, revision } =
-        edit.map_err(|cause| ApiError::new(Code::InvalidRequest, cause.to_string()))?;
-    let change = MarksChange { rating, favorite: favorite.map(Option::unwrap_or_default), note, add_tags, remove_tags };
-    Ok(Json(engine.mark(ImageId(*id), &change, revision).await?))
+pub(super) async fn mark_image(engine: Data<Engine>, id: Path<i64>, body: Large<MarksEdit>) -> Result<Json<Marks>> {
+    let revision = body.0.revision;
+    Ok(Json(engine.mark(ImageId(*id), &body.0.into(), revision).await?))
 }
 
-/// Lists tags: those that start with `q` first, then the most used.
-#[utoipa::path(params(TagFilter, Paging), responses((status = OK, description = "One page", body = List<Tag>)))]
-#[get("/api/v1/tags")]
-pub(super) async fn list_tags(
-    engine: Data<Engine>,
-    filter: Query<TagFilter>,
-    paging: Query<Paging>,
-) -> Result<Json<List<Tag>>> {
-    let skip = paging.cursor().map_or(Ok(0), str::parse).map_err(|_| db::Error::InvalidCursor)?;
-    let text = filter.q.as_deref().unwrap_or_default();
-    let TagPage { items, total } = engine.library().tags(text, skip, paging.limit()?).await?;
-    let end = u64::from(skip) + items.len() as u64;
-    Ok(Json(List { items, total, next_cursor: (end < total).then(|| end.to_string()) }))
+/// Changes the marks of many images, as a job that can be undone.
+#[utoipa::path(request_body = BulkEdit, responses((status = ACCEPTED, description = "The edit", body = StartedEdit)))]
+#[post("/api/v1/edits")]
+pub(super) async fn start_edit(engine: Data<Engine>, body: Large<BulkEdit>) -> Result<HttpResponse> {
+    let BulkEdit { selection, change } = body.0;
+    if change.revision.is_some() {
+        return Err(ApiError::new(Code::InvalidRequest, "`revision` is for an edit of one image."));
+    }
+    let (edit, job) = engine.edit_marks(&selection.try_into()?, change.into()).await?;
+    let job = match tokio::time::timeout(EDIT_WAIT, engine.jobs().wait(job.id)).await {
+        Ok(ended) => ended?,
+        Err(_) => engine.jobs().summary(job.id).await?,
+    };
+    Ok(HttpResponse::Accepted().json(StartedEdit { edit, job }))
 }
 
-/// Tells a null from an omitted field.
-fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> std::result::Result<Option<T>, D::Error> {
-    T::deserialize(field).map(Some)
+/// Lists the latest edits that can be undone, newest first.
+#[utoipa::path(responses((status = OK, description = "The edits", body = List<Edit>)))]
+#[get("/api/v1/edits")]
+pub(super) async fn list_edits(engine: Data<Engine>) -> Result<Json<List<Edit>>> {
+    Ok(Json(engine.library().edits().await?.into_iter().collect()))
+}
+
+/// Puts back the marks that an edit replaced, except those changed since. A running edit is stopped first.
+#[utoipa::path(responses((status = OK, description = "What was put back", body = Undone)))]
+#[post("/api/v1/edits/{id}/undo")]
+pub(super) async fn undo_edit(engine: Data<Engine>, id: Path<i64>) -> Result<Json<Undone>> {
+    Ok(Json(engine.undo_edit(EditId(*id)).await?))
+}
+
+impl From<MarksEdit> for MarksChange {
+    fn from(edit: MarksEdit) -> Self {
+        Self {
+            rating: edit.rating,
+            favorite: edit.favorite.map(Option::unwrap_or_default),
+            note: edit.note,
+            category: edit.category,
+            add_tags: edit.add_tags,
+            remove_tags: edit.remove_tags,
+            add_collections: edit.add_collections,
+            remove_collections: edit.remove_collections,
+        }
+    }
 }

@@ -18,14 +18,20 @@ async fn what_an_edit_omits_stays_and_what_it_gives_as_null_is_cleared() {
     let server = TestServer::with_fox().await;
     marks(&server, "rating", json!({"rating": 4})).await;
     let set = marks(&server, "marks", json!({"favorite": true, "note": "print", "add_tags": ["Red", "fox"]})).await;
-    assert_eq!(set, json!({"rating": 4, "favorite": true, "tags": ["Red", "fox"], "note": "print", "revision": 2}));
+    assert_eq!(
+        set,
+        json!({"rating": 4, "favorite": true, "tags": ["Red", "fox"], "note": "print", "category": null, "collections": [], "revision": 2})
+    );
     let detail = server.json("/api/v1/images/1").await;
     assert_eq!((&detail["note"], &detail["marks_revision"]), (&json!("print"), &json!(2)));
     assert_eq!(server.item("fox.png").await["rating"], 4);
 
     marks(&server, "rating", json!({"rating": null})).await;
     let cleared = marks(&server, "marks", json!({"favorite": null, "note": null, "remove_tags": ["RED"]})).await;
-    assert_eq!(cleared, json!({"rating": null, "favorite": false, "tags": ["fox"], "note": null, "revision": 4}));
+    assert_eq!(
+        cleared,
+        json!({"rating": null, "favorite": false, "tags": ["fox"], "note": null, "category": null, "collections": [], "revision": 4})
+    );
 }
 
 #[tokio::test]

@@ -1,16 +1,20 @@
-//! A person's rating, favourite, tags and note. They belong to content, so identical copies share them.
+//! A person's rating, favourite, tags, note, category and collections.
+//!
+//! They belong to content, so identical copies share them.
 
 mod change;
-mod tags;
+mod edits;
+mod links;
+mod steps;
 mod write;
 
 use serde::Serialize;
 use sqlx::SqliteExecutor;
 
-pub(crate) use self::change::MOST_TAGS;
 pub use self::change::MarksChange;
-pub(crate) use self::tags::name_key;
-pub use self::tags::{Tag, TagPage};
+pub use self::edits::{EDITS_KEPT, Edit, Undone};
+pub(crate) use self::steps::follow_name;
+pub use self::write::Marked;
 use crate::error::DatabaseResult;
 use crate::images::json;
 use crate::library::Durability;
@@ -31,6 +35,11 @@ pub struct Marks {
     /// Never blank.
     #[cfg_attr(feature = "openapi", schema(required))]
     pub note: Option<String>,
+    /// Its own. Without one, an image is shown and found under that of its prompt.
+    #[cfg_attr(feature = "openapi", schema(required))]
+    pub category: Option<String>,
+    /// The collections that hold it, by name.
+    pub collections: Vec<String>,
     /// Rises with each change of these marks, from 0.
     pub revision: i64,
 }
@@ -38,25 +47,27 @@ pub struct Marks {
 impl Library {
     /// Applies `change` to the contents of all these images, or of none, and returns how many contents it altered.
     ///
-    /// Each image must be hashed: see [`Library::record_contents`]. The change is on disk when this returns.
+    /// Each image must be hashed: see [`Library::record_contents`]. The change is on disk when this returns, and is
+    /// one of the [`Library::edits`].
     pub async fn mark(&self, images: &[ImageId], change: &MarksChange) -> Result<u64> {
         change.check()?;
         let mut transaction = self.begin(Durability::Synced).await?;
-        let altered = write::apply(&mut transaction, images, change).await?;
+        let edit = edits::reserve(&mut transaction).await?;
+        let altered = edits::apply(&mut transaction, edit, images, change).await?.in_full()?.contents;
         if altered > 0 {
             self.publish(transaction).await?;
         }
         Ok(altered)
     }
 
-    /// As [`Library::mark`] for one image, and returns its marks.
+    /// As [`Library::mark`] for one image, and returns its marks. Nothing is kept for an undo.
     ///
     /// If they are no longer at `revision`, the change is refused, unless it is already true.
     pub async fn mark_one(&self, image: ImageId, change: &MarksChange, revision: Option<i64>) -> Result<Marks> {
         change.check()?;
         let mut transaction = self.begin(Durability::Synced).await?;
         let before = read(&mut *transaction, image).await?.ok_or(Error::ImageNotFound(image))?;
-        if write::apply(&mut transaction, &[image], change).await? == 0 {
+        if write::apply(&mut transaction, &[image], change, None).await?.in_full()?.contents == 0 {
             return Ok(before);
         }
         if revision.is_some_and(|seen| seen != before.revision) {
@@ -84,7 +95,10 @@ impl Marks {
     pub(crate) const COLUMNS: &str = "m.rating, coalesce(m.favorite, 0),
         (SELECT json_group_array(name ORDER BY position) FROM content_tags JOIN tags ON tags.id = tag_id
          WHERE content_id = m.content_id),
-        m.note, coalesce(m.revision, 0)";
+        m.note, (SELECT name FROM categories WHERE id = m.category_id),
+        (SELECT json_group_array(name ORDER BY key) FROM collection_members JOIN collections ON id = collection_id
+         WHERE content_id = m.content_id),
+        coalesce(m.revision, 0)";
 
     pub(crate) fn take(row: &mut Columns<'_>) -> Result<Self> {
         Ok(Self {
@@ -92,6 +106,8 @@ impl Marks {
             favorite: row.take()?,
             tags: json(row)?,
             note: row.take()?,
+            category: row.take()?,
+            collections: json(row)?,
             revision: row.take()?,
         })
     }

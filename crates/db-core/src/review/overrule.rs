@@ -20,16 +20,16 @@ pub(crate) async fn apply_after_reading(connection: &mut SqliteConnection, image
     Ok(())
 }
 
-/// Applies verdicts to images that were just hashed, and says whether any changed.
-pub(crate) async fn apply_after_hashing(connection: &mut SqliteConnection, images: Vec<i64>) -> Result<bool> {
+/// Applies verdicts to images that were just hashed.
+pub(crate) async fn apply_after_hashing(connection: &mut SqliteConnection, images: Vec<i64>) -> Result<()> {
     apply(connection, "id", images).await
 }
 
 pub(crate) async fn apply_to_contents(connection: &mut SqliteConnection, contents: Vec<i64>) -> Result<()> {
-    apply(connection, "content_id", contents).await.map(drop)
+    apply(connection, "content_id", contents).await
 }
 
-async fn apply(connection: &mut SqliteConnection, column: &str, ids: Vec<i64>) -> Result<bool> {
+async fn apply(connection: &mut SqliteConnection, column: &str, ids: Vec<i64>) -> Result<()> {
     let set_aside = format!(
         "INSERT OR IGNORE INTO overruled (image_id, review_shape, {NAMES}) SELECT id, review_shape, {NAMES} FROM images
          WHERE {column} IN (SELECT value FROM json_each(?))
@@ -38,7 +38,7 @@ async fn apply(connection: &mut SqliteConnection, column: &str, ids: Vec<i64>) -
     );
     let rows = assembled(set_aside).bind(json_list(ids)).fetch_all(&mut *connection).await.db()?;
     if rows.is_empty() {
-        return Ok(false);
+        return Ok(());
     }
     let overrule = format!(
         "UPDATE images SET review_shape = NULL, ({NAMES}) = (SELECT {NAMES} FROM verdicts WHERE content_id = images.content_id AND stands)
@@ -46,7 +46,7 @@ async fn apply(connection: &mut SqliteConnection, column: &str, ids: Vec<i64>) -
     );
     let images = json_list(crate::sql::map_rows(&rows, |row| row.take())?);
     assembled(overrule).bind(images).execute(connection).await.db()?;
-    Ok(true)
+    Ok(())
 }
 
 pub(super) async fn lift(connection: &mut SqliteConnection, decision: DecisionId) -> Result<()> {

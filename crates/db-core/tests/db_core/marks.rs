@@ -1,10 +1,12 @@
+use std::collections::BTreeSet;
+
 use promptarium_db_core::*;
 use proptest::prelude::*;
 
 use crate::fixture::*;
 
 /// Hashed files, each of which holds its own name.
-async fn hashed<const N: usize>(paths: [&str; N]) -> (TestLibrary, [ImageId; N]) {
+pub async fn hashed<const N: usize>(paths: [&str; N]) -> (TestLibrary, [ImageId; N]) {
     let library = TestLibrary::with(&paths.map(|path| file(path, "fox"))).await;
     let mut ids = [ImageId(0); N];
     for (id, path) in ids.iter_mut().zip(paths) {
@@ -14,16 +16,24 @@ async fn hashed<const N: usize>(paths: [&str; N]) -> (TestLibrary, [ImageId; N])
     (library, ids)
 }
 
-fn adding(tags: &[&str]) -> MarksChange {
+pub fn adding(tags: &[&str]) -> MarksChange {
     MarksChange { add_tags: tags.iter().map(|&tag| tag.into()).collect(), ..MarksChange::default() }
 }
 
-fn removing(tags: &[&str]) -> MarksChange {
+pub fn removing(tags: &[&str]) -> MarksChange {
     MarksChange { remove_tags: adding(tags).add_tags, ..MarksChange::default() }
 }
 
-fn numbered_tags(count: usize) -> MarksChange {
+pub fn numbered_tags(count: usize) -> MarksChange {
     MarksChange { add_tags: (0..count).map(|number| number.to_string()).collect(), ..MarksChange::default() }
+}
+
+pub fn collecting(collections: &[&str]) -> MarksChange {
+    MarksChange { add_collections: adding(collections).add_tags, ..MarksChange::default() }
+}
+
+pub fn categorising(category: &str) -> MarksChange {
+    MarksChange { category: Some(Some(category.into())), ..MarksChange::default() }
 }
 
 fn noting(note: String) -> MarksChange {
@@ -48,7 +58,7 @@ async fn a_tag_that_nothing_has_any_more_can_be_spelt_anew() {
     library.mark(&[a], &adding(&["fOX"])).await.unwrap();
     library.mark(&[a], &removing(&["fox"])).await.unwrap();
 
-    assert_eq!(library.tags("", 0, 10).await.unwrap().total, 0);
+    assert_eq!(library.rows("tags").await, 0);
     assert_eq!(library.mark_one(a, &adding(&["Fox"]), None).await.unwrap().tags, ["Fox"]);
 }
 
@@ -67,6 +77,8 @@ async fn a_refused_change_writes_nothing() {
         (a, adding(&["two\nlines"]), "control character"),
         (a, adding(&[&"é".repeat(201)]), "200 characters"),
         (a, noting("é".repeat(10_001)), "10,000 characters"),
+        (a, categorising("two\nlines"), "a category cannot hold"),
+        (a, collecting(&[""]), "a collection cannot be blank"),
         (a, numbered_tags(501), "limit of 500"),
         (full, MarksChange { favorite: Some(true), ..adding(&["one more"]) }, "limit of 500"),
         (replaced, rated(3), "replaced"),
@@ -107,7 +119,7 @@ async fn tags_that_start_with_the_text_come_first_and_count_only_listed_images()
     library.set_missing(&[gone], true).await.unwrap();
 
     let listed = async |text, skip, limit| {
-        let TagPage { items, total } = library.tags(text, skip, limit).await.unwrap();
+        let NamePage { items, total } = library.names(NameKind::Tag, text, NameSort::Use, skip, limit).await.unwrap();
         (Vec::from_iter(items.iter().map(|tag| format!("{} {}", tag.name, tag.images))).join(", "), total)
     };
     assert_eq!(listed("FOX", 0, 10).await, ("Foxglove 2, fox 1, red fox 3".into(), 3));
@@ -115,11 +127,26 @@ async fn tags_that_start_with_the_text_come_first_and_count_only_listed_images()
     assert_eq!(listed("%", 0, 10).await, (String::new(), 0));
 }
 
-fn changes() -> impl Strategy<Value = MarksChange> {
+#[tokio::test]
+async fn open_pages_hear_when_a_copy_gains_the_marks_of_its_twin_and_not_of_other_hashes() {
+    let (library, [a]) = hashed(["a"]).await;
+    library.mark(&[a], &rated(4)).await.unwrap();
+    library.put(&[file("copy", "fox"), file("other", "fox")]).await;
+    let revision = library.revision().await.unwrap();
+
+    library.hash("other", "other").await;
+    assert_eq!(library.revision().await.unwrap(), revision);
+    library.hash("copy", "a").await;
+    assert_eq!(library.revision().await.unwrap(), revision + 1);
+}
+
+pub fn changes() -> impl Strategy<Value = MarksChange> {
     use proptest::option::of;
-    let tags = || prop::collection::vec("[a-d]", 0..3);
-    (of(of(1..3u8)), of(any::<bool>()), of(of("[xy]")), tags(), tags()).prop_map(
-        |(rating, favorite, note, add_tags, remove_tags)| MarksChange { rating, favorite, note, add_tags, remove_tags },
+    let names = || prop::array::uniform2(prop::collection::vec("[a-c7]", 0..3));
+    (of(of(1..3u8)), of(any::<bool>()), of(of("x|7|\\[\"\\]")), of(of("[xy7]")), names(), names()).prop_map(
+        |(rating, favorite, note, category, [add_tags, remove_tags], [add_collections, remove_collections])| {
+            MarksChange { rating, favorite, note, category, add_tags, remove_tags, add_collections, remove_collections }
+        },
     )
 }
 
@@ -133,6 +160,10 @@ fn apply(marks: &mut Marks, change: &MarksChange) -> bool {
     for tag in &change.add_tags {
         marks.tags.extend((!marks.tags.contains(tag)).then(|| tag.clone()));
     }
+    marks.category = change.category.clone().unwrap_or(before.category.clone());
+    marks.collections.retain(|name| !change.remove_collections.contains(name));
+    marks.collections =
+        BTreeSet::from_iter(marks.collections.drain(..).chain(change.add_collections.clone())).into_iter().collect();
     marks.revision += i64::from(*marks != before);
     *marks != before
 }

@@ -13,8 +13,8 @@ async fn marked_and_rewritten() -> (TestLibrary, FileReading) {
     assert!(library.marks_to_carry(&[id]).await.unwrap().is_empty());
 
     library.mark(&[id], &MarksChange { add_tags: vec!["red".into()], ..rated(5) }).await.unwrap();
-    let groups = "INSERT INTO categories VALUES (1, 'Wild', 'wild'); UPDATE marks SET category_id = 1;
-        INSERT INTO collections VALUES (1, 'Best', 'best'); INSERT INTO collection_members VALUES (1, 1, 0);";
+    let groups = "INSERT INTO categories (id, name, key) VALUES (1, 'Wild', 'wild'); UPDATE marks SET category_id = 1;
+        INSERT INTO collections (id, name, key) VALUES (1, 'Best', 'best'); INSERT INTO collection_members VALUES (1, 1, 0);";
     library.plant(groups).await;
     assert_eq!(library.marks_to_carry(&[id]).await.unwrap()[&id], content.sha256);
 

@@ -1,4 +1,4 @@
-//! Rating, favouring, tagging and annotating images.
+//! Marking one image, or named files.
 
 use std::fs;
 use std::path::PathBuf;

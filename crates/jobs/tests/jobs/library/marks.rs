@@ -1,9 +1,10 @@
 use std::fs;
 
-use promptarium_db_core::MarksChange;
-use promptarium_jobs::Error;
+use promptarium_db_core::{ImageId, MarksChange, Search, Selection};
+use promptarium_jobs::registry::{Admission, JobContext, JobFailure, JobSpec};
+use promptarium_jobs::{Error, Options};
 
-use super::Studio;
+use super::{Studio, counts, rows};
 
 fn favourite() -> MarksChange {
     MarksChange { favorite: Some(true), ..MarksChange::default() }
@@ -71,4 +72,73 @@ async fn every_file_that_cannot_be_marked_is_named_and_then_none_is_marked() {
     assert_eq!(Vec::from_iter(refused.into_iter().map(|(file, _)| file)), files[1..]);
     assert_eq!(studio.library().revision().await.unwrap(), revision);
     assert_eq!(studio.paths("is:favorite").await, [""; 0]);
+}
+
+async fn until_cancelled(job: JobContext) -> Result<String, JobFailure> {
+    job.cancelled().await;
+    Ok(String::new())
+}
+
+fn everything() -> Selection {
+    Selection::Matching { search: Search::new(""), except: Vec::new() }
+}
+
+#[tokio::test]
+async fn a_bulk_edit_hashes_what_it_must_and_names_the_files_that_it_cannot_mark() {
+    let studio = Studio::scanned(&["fox.png", "done.png", "day/gone.png", "changed.png", "replaced.png"]).await;
+    let mut images = studio.library().selected(&everything()).await.unwrap();
+    images.push(ImageId(99));
+    studio.mark(studio.id("done.png").await, &favourite(), None).await.unwrap();
+    studio.mark(studio.id("replaced.png").await, &MarksChange::default(), None).await.unwrap();
+    studio.draw("replaced.png", "a hare", 9);
+    studio.rescan().await;
+    studio.delete("day/gone.png");
+    studio.draw("changed.png", "a stoat", 8);
+
+    let (edit, job) = studio.edit_marks(&Selection::Images(images), favourite()).await.unwrap();
+    let report = studio.finished(job).await;
+
+    assert_eq!(counts(&report), [("changed", 1), ("failed", 4), ("unchanged", 1)]);
+    assert_eq!(rows(&report, "failed"), ["changed.png", "day/gone.png", "image 99", "replaced.png"]);
+    assert_eq!((report.summary.processed, studio.paths("is:favorite").await.len()), (6, 2));
+    let studio = studio.reopen(Options::default()).await;
+    assert_eq!(studio.undo_edit(edit).await.unwrap().restored, 1);
+    assert_eq!(studio.paths("is:favorite").await, ["done.png"]);
+}
+
+#[tokio::test]
+async fn a_large_edit_goes_in_batches_beside_other_work_and_is_undone_as_one() {
+    let studio = Studio::new().await;
+    studio.draw_many(45);
+    studio.rescan().await;
+    let scan = JobSpec::new("scan", "A long scan", Admission::Records).cancellable();
+    studio.jobs().start(scan, until_cancelled).await.unwrap();
+    let change = MarksChange { add_tags: (0..500).map(|tag| tag.to_string()).collect(), ..MarksChange::default() };
+    let revision = studio.library().revision().await.unwrap();
+
+    let (edit, job) = studio.edit_marks(&everything(), change).await.unwrap();
+
+    assert_eq!(counts(&studio.finished(job).await), [("changed", 45)]);
+    assert_eq!(studio.library().revision().await.unwrap(), revision + 3);
+    assert_eq!(studio.undo_edit(edit).await.unwrap().restored, 45 * 500);
+    assert_eq!(studio.paths("is:untagged").await.len(), 45);
+    studio.close().await;
+}
+
+#[tokio::test]
+async fn edits_take_turns_and_undoing_one_that_waits_cancels_it() {
+    let studio = Studio::scanned(&["fox.png"]).await;
+    let earlier = JobSpec::new("mark", "A long edit", Admission::Background).cancellable();
+    let earlier = studio.jobs().start(earlier, until_cancelled).await.unwrap();
+    let (unwanted, _) = studio.edit_marks(&everything(), favourite()).await.unwrap();
+    let rate = |rating| MarksChange { rating: Some(Some(rating)), ..MarksChange::default() };
+    studio.edit_marks(&everything(), rate(2)).await.unwrap();
+    let (_, last) = studio.edit_marks(&everything(), rate(4)).await.unwrap();
+
+    studio.undo_edit(unwanted).await.expect_err("it altered nothing");
+    studio.jobs().cancel(earlier.id);
+    studio.finished(last).await;
+
+    assert_eq!(studio.paths("rating:4 -is:favorite").await, ["fox.png"]);
+    assert_eq!(studio.library().edits().await.unwrap().len(), 2);
 }

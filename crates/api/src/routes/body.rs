@@ -1,0 +1,31 @@
+//! Request bodies that need more than the usual.
+
+use std::pin::Pin;
+
+use actix_web::dev::{JsonBody, Payload};
+use actix_web::{FromRequest, HttpRequest};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+
+use crate::error::{ApiError, Code};
+
+/// Room for the ids of several million images.
+const LARGE_LIMIT: usize = 32 << 20;
+
+/// A JSON body that may hold a selection or long texts.
+pub(super) struct Large<T>(pub T);
+
+impl<T: DeserializeOwned + 'static> FromRequest for Large<T> {
+    type Error = ApiError;
+    type Future = Pin<Box<dyn Future<Output = Result<Self, ApiError>>>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let body = JsonBody::new(request, payload, None, true).limit(LARGE_LIMIT);
+        Box::pin(async { body.await.map(Self).map_err(|cause| ApiError::new(Code::InvalidRequest, cause.to_string())) })
+    }
+}
+
+/// Tells a null from an omitted field.
+pub(super) fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
+}
