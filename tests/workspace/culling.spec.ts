@@ -44,6 +44,22 @@ test('images are trashed by keyboard, and undo returns to them', async ({
   await expect(workspace.card('0.png')).toBeFocused();
 });
 
+test('trashing far down a list keeps the place', async ({ app, workspace }) => {
+  app.saveStudies(60);
+  await app.serve();
+  await workspace.open(app.url, 60);
+  await workspace.card('59.png').press('End');
+  await workspace.press('ArrowLeft', 'Delete', 'Delete');
+  await expect(workspace.card('2.png')).toBeFocused();
+  await expect(workspace.card('2.png')).toBeInViewport();
+  await expect.poll(() => app.files()).toHaveLength(58);
+
+  await workspace.press('Home', 'Control+z');
+  await expect(workspace.card('0.png')).toBeFocused();
+  await expect(workspace.card('0.png')).toBeInViewport();
+  await expect(workspace.total).toHaveText('59 images');
+});
+
 test('an image that cannot be trashed comes back, with the reason', async ({
   app,
   page,

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from '../support/test';
 
 test('the Trash page puts files back and deletes the rest', async ({ app, page, workspace }) => {
@@ -33,7 +34,11 @@ test('the Trash page puts files back and deletes the rest', async ({ app, page, 
   expect(app.files()).toEqual(['0.png', '2.png', '3 (2).png', '3.png']);
 });
 
-test('everything is put back at once', async ({ app, page, workspace }) => {
+test('everything is put back at once, when its drive is there', async ({
+  app,
+  page,
+  workspace,
+}) => {
   app.saveStudies(2);
   await app.serve();
   await workspace.open(app.url, 2);
@@ -42,6 +47,15 @@ test('everything is put back at once', async ({ app, page, workspace }) => {
   await expect.poll(() => app.files()).toEqual([]);
 
   await page.getByRole('link', { name: 'Trash' }).click();
+  fs.renameSync(app.output, `${app.output}-away`);
+  await workspace.button('Rescan').click();
+  await expect(page.getByRole('note')).toContainText('output is offline');
+  await workspace.button('Put all back').click();
+  await expect(page.getByText('2 files failed.')).toBeVisible();
+
+  fs.renameSync(`${app.output}-away`, app.output);
+  await workspace.button('Rescan').click();
+  await expect(page.getByRole('note')).toBeHidden();
   await workspace.button('Put all back').click();
   await expect.poll(() => app.files()).toEqual(['0.png', '1.png']);
 });

@@ -1,10 +1,10 @@
 <!-- @component A collection in the sidebar: it opens as a search, and takes dropped images. -->
 <script lang="ts">
-  import Album from '@lucide/svelte/icons/gallery-vertical-end';
   import Pencil from '@lucide/svelte/icons/pencil';
   import Trash from '@lucide/svelte/icons/trash-2';
   import { navigation } from '../images/navigation.svelte';
   import { editMany } from '../marks/bulk';
+  import { NAMES } from '../marks/names';
   import { draggedImages } from '../selection/drag';
   import { frame } from '../shell/frame.svelte';
   import type { Name } from '../tags/vocabulary';
@@ -51,7 +51,7 @@
     title={item.name}
     {onclick}
   >
-    <Album />
+    <NAMES.collection.icon />
     <span class="truncate"><bdi>{item.name}</bdi></span>
     <span class="count">{formatNumber(item.images)}</span>
   </a>

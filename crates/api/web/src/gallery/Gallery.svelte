@@ -219,6 +219,7 @@
   {onscroll}
 >
   <ul
+    class="virtual-list"
     aria-label="Images"
     aria-busy={list.opening}
     bind:clientWidth={width}
@@ -273,18 +274,6 @@
     .scroller {
       padding-right: var(--inset);
     }
-  }
-
-  ul {
-    position: relative;
-    contain: strict;
-    transition: opacity 0.15s;
-  }
-
-  /* Only a search that is slow enough to notice dims the old results. */
-  ul[aria-busy='true'] {
-    opacity: 0.5;
-    transition-delay: 0.3s;
   }
 
   li {

@@ -19,6 +19,7 @@
 
   const { kind, label, names, onadd, onremove, onchoose, onclose }: Props = $props();
 
+  const Icon = $derived(NAMES[kind].icon);
   let field = $state<NameField>();
 
   export const commit = () => field?.commit();
@@ -34,6 +35,7 @@
   <ul aria-label={NAMES[kind].title}>
     {#each names as name (name)}
       <li>
+        {#if kind !== 'tag'}<Icon />{/if}
         {#if onchoose}
           <button
             class="name truncate"
@@ -79,6 +81,13 @@
     border-radius: var(--control);
     background: var(--selected);
     font-size: 12px;
+
+    > :global(svg) {
+      width: 12px;
+      height: 100%;
+      margin: 0 -5px 0 9px;
+      color: var(--muted);
+    }
   }
 
   button {

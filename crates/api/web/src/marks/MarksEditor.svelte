@@ -47,9 +47,18 @@
   }
 
   .pair {
-    display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(min(140px, 100%), 1fr));
+    display: flex;
+    flex-wrap: wrap;
     gap: 6px;
+  }
+
+  .pair > div {
+    flex: 1 1 115px;
+    min-width: 0;
+  }
+
+  .pair > div + div {
+    flex-basis: 145px;
   }
 
   p {

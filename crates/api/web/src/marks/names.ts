@@ -1,10 +1,23 @@
+import Album from '@lucide/svelte/icons/gallery-vertical-end';
+import Shapes from '@lucide/svelte/icons/shapes';
+import Tag from '@lucide/svelte/icons/tag';
 import { api, body } from '../api/client';
 
 /** The kinds of name that a person gives, with the words for each. */
 export const NAMES = {
-  tag: { path: '/api/v1/tags', title: 'Tags', prompt: 'Add a tag' },
-  category: { path: '/api/v1/categories', title: 'Category', prompt: 'Set a category' },
-  collection: { path: '/api/v1/collections', title: 'Collections', prompt: 'Add to a collection' },
+  tag: { path: '/api/v1/tags', title: 'Tags', prompt: 'Add a tag', icon: Tag },
+  category: {
+    path: '/api/v1/categories',
+    title: 'Category',
+    prompt: 'Set a category',
+    icon: Shapes,
+  },
+  collection: {
+    path: '/api/v1/collections',
+    title: 'Collections',
+    prompt: 'Add to a collection',
+    icon: Album,
+  },
 } as const;
 
 export type NameKind = keyof typeof NAMES;

@@ -1,12 +1,10 @@
 <!-- @component The bar for a selection of images. -->
 <script lang="ts">
-  import Library from '@lucide/svelte/icons/gallery-vertical-end';
-  import Shapes from '@lucide/svelte/icons/shapes';
   import Sheet from '@lucide/svelte/icons/file-spreadsheet';
   import Star from '@lucide/svelte/icons/star';
   import StickyNote from '@lucide/svelte/icons/sticky-note';
-  import Tag from '@lucide/svelte/icons/tag';
   import Favorite from '../marks/Favorite.svelte';
+  import { NAMES } from '../marks/names';
   import Stars from '../marks/Stars.svelte';
   import { frame } from '../shell/frame.svelte';
   import { exportCsv } from '../system/csv';
@@ -42,9 +40,14 @@
     <div>{@render stars()}</div>
   {/if}
   <Favorite favorite={shared.favorite} onclick={culling.toggleFavorite} />
-  <IconButton icon={Tag} label="Tags" shortcut="T" onclick={ask('tag')} />
-  <IconButton icon={Shapes} label="Category" onclick={ask('category')} />
-  <IconButton icon={Library} label="Collections" shortcut="C" onclick={ask('collection')} />
+  <IconButton icon={NAMES.tag.icon} label="Tags" shortcut="T" onclick={ask('tag')} />
+  <IconButton icon={NAMES.category.icon} label="Category" onclick={ask('category')} />
+  <IconButton
+    icon={NAMES.collection.icon}
+    label="Collections"
+    shortcut="C"
+    onclick={ask('collection')}
+  />
   <IconButton icon={StickyNote} label="Note" onclick={ask('note')} />
   <IconButton icon={Sheet} label="Export CSV" onclick={() => exportCsv(culling.selection)} />
   <MoveButton onclick={ask('trash')} />

@@ -131,7 +131,12 @@
       retry={refresh}
     >
       {#snippet card(item)}
-        <Row {item} when="{item.as_duplicate ? 'Duplicate, ' : ''}{formatTime(item.trashed_at)}" />
+        <Row
+          {item}
+          when="{item.as_duplicate ? 'Duplicate, trashed' : 'Trashed'} {formatTime(
+            item.trashed_at,
+          )}"
+        />
       {/snippet}
     </Gallery>
   {/if}
@@ -177,5 +182,6 @@
     display: flex;
     flex-wrap: wrap;
     gap: 6px;
+    margin-left: 6px;
   }
 </style>
