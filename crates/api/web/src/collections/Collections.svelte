@@ -8,11 +8,11 @@
   import { watch } from '../api/watch.svelte';
   import { navigation } from '../images/navigation.svelte';
   import { fieldQuery } from '../images/view';
+  import SideSection from '../shell/SideSection.svelte';
   import PlanDialog from '../tags/PlanDialog.svelte';
   import RenameDialog from '../tags/RenameDialog.svelte';
   import type { Name } from '../tags/vocabulary';
   import { formatNumber } from '../ui/format';
-  import IconButton from '../ui/IconButton.svelte';
   import CollectionRow from './CollectionRow.svelte';
   import NewCollection from './NewCollection.svelte';
 
@@ -45,11 +45,12 @@
   }
 </script>
 
-<section aria-labelledby="collections-title">
-  <header>
-    <h2 id="collections-title" class="eyebrow">Collections</h2>
-    <IconButton icon={Plus} label="New collection" onclick={() => (creating = true)} />
-  </header>
+<SideSection
+  title="Collections"
+  icon={Plus}
+  label="New collection"
+  onclick={() => (creating = true)}
+>
   {#if items.length > 0}
     <ul>
       {#each items as item (item.id)}
@@ -66,7 +67,7 @@
   {:else if listing.error}
     <p class="muted note">{listing.error}</p>
   {/if}
-</section>
+</SideSection>
 
 {#if creating}<NewCollection onclose={() => (creating = false)} />{/if}
 {#if renaming}
@@ -82,21 +83,6 @@
 {/if}
 
 <style>
-  section {
-    display: flex;
-    flex: none;
-    flex-direction: column;
-    max-height: 26%;
-    border-top: 1px solid var(--line);
-  }
-
-  header {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-    padding: 4px 8px 4px 16px;
-  }
-
   ul {
     padding: 0 8px 6px;
     overflow: hidden auto;

@@ -13,7 +13,7 @@
   import { watch } from '../api/watch.svelte';
   import { frame } from '../shell/frame.svelte';
   import { router } from '../shell/router.svelte';
-  import IconButton from '../ui/IconButton.svelte';
+  import SideSection from '../shell/SideSection.svelte';
   import { opensElsewhere, runKey } from '../ui/keys';
   import Menu from '../ui/Menu.svelte';
   import { toast } from '../ui/toast.svelte';
@@ -85,22 +85,19 @@
     router.push(hashOf(view.state));
   }
 
-  function save(name: string) {
-    if (typeof naming === 'object') return views.change(naming, { name });
-    return views.create(name, views.present ?? {});
+  async function save(name: string) {
+    if (typeof naming === 'object') await views.change(naming, { name });
+    else if (views.present) await views.create(name, views.present);
   }
 </script>
 
-<section aria-labelledby="views-title">
-  <header>
-    <h2 id="views-title" class="eyebrow">Views</h2>
-    <IconButton
-      icon={BookmarkPlus}
-      label="Save this view"
-      disabled={!here}
-      onclick={() => (naming = 'new')}
-    />
-  </header>
+<SideSection
+  title="Views"
+  icon={BookmarkPlus}
+  label="Save this view"
+  disabled={!here}
+  onclick={() => (naming = 'new')}
+>
   {#if views.error}<p class="muted">{views.error}</p>{/if}
   <ul bind:this={list}>
     {#each views.list as view (view.id)}
@@ -136,7 +133,7 @@
       </li>
     {/each}
   </ul>
-</section>
+</SideSection>
 
 {#if naming}
   <ViewName
@@ -148,21 +145,6 @@
 {/if}
 
 <style>
-  section {
-    display: flex;
-    flex: none;
-    flex-direction: column;
-    max-height: 26%;
-    border-top: 1px solid var(--line);
-  }
-
-  header {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-    padding: 4px 8px 4px 16px;
-  }
-
   p {
     padding: 0 16px 8px;
   }

@@ -7,7 +7,8 @@ test.each([
   ['images', 'source=2&folder=a&sort=name', '#/images?source=2&folder=a&sort=name'],
   ['library', 'sort=uses&tag=a&tag=b&q=fox', '#/library?q=fox&tag=a&tag=b&sort=uses'],
 ])('a view of %s at "%s" opens %s', (page, query, hash) => {
-  expect(hashOf(stateOf(page, query) ?? { q: 'none' })).toBe(hash);
+  const state = stateOf(page, query);
+  expect(state && hashOf(state)).toBe(hash);
 });
 
 test('other pages cannot be saved', () => {

@@ -9,14 +9,15 @@ export type ViewState = SavedView['state'];
 export function stateOf(page: string, query: string): ViewState | undefined {
   if (page === 'images') {
     const { q, sort, source, folder, layout } = parseView(query);
-    return { page, q: q.trim(), sort, source, folder, layout };
+    return { page, q: q.trim(), sort, source: source ?? null, folder, layout, filters: {} };
   }
   if (page !== 'library' || parsePrompt(query)) return undefined;
   const { q, sort, ...others } = parseList(query);
   const filters = Object.entries(others)
     .map(([name, values]) => [name, [values].flat().filter(Boolean).map(String)] as const)
     .filter(([, values]) => values.length > 0);
-  return { page, q: q.trim(), sort, filters: Object.fromEntries(filters) };
+  const everywhere = { source: null, folder: '', layout: 'grid' } as const;
+  return { page, q: q.trim(), sort, ...everywhere, filters: Object.fromEntries(filters) };
 }
 
 /** The address of a state. Equal states have equal addresses. */
