@@ -64,7 +64,7 @@
   }
 
   blockquote {
-    flex: 1 1 160px;
+    width: 100%;
     max-height: 120px;
     padding: 5px 9px;
     overflow: auto;

@@ -71,13 +71,12 @@
       {/if}
     </ul>
     <p class="muted">
-      While any of them is in use, nothing is deleted. Archiving hides them from the Library and
-      keeps their images.
+      So nothing is deleted. Archiving hides all that you chose from the Library, and keeps its
+      images.
     </p>
   {:else}
     <p class="muted">
-      No image refers to them. Their titles, tags, ratings and notes go too, and Undo brings it all
-      back.
+      No image is affected. Titles, tags, ratings and notes go too, and Undo brings it all back.
     </p>
   {/if}
 </Confirm>
@@ -88,7 +87,7 @@
     padding: 4px 10px;
     overflow: auto;
     border-radius: var(--radius);
-    background: var(--canvas);
+    background: var(--hover);
   }
 
   li {

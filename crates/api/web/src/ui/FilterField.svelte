@@ -59,6 +59,7 @@
   input {
     flex: 1;
     width: 0;
+    min-width: min(30%, 90px);
     max-width: 680px;
     height: calc(var(--control) + 2px);
     margin-right: auto;

@@ -149,6 +149,7 @@
     {@render empty()}
   {:else}
     <ul
+      class="virtual-list"
       aria-label={label}
       aria-busy={list.opening}
       style:height="{scrollWindow(origin, top, list.items.length * height).height}px"
@@ -185,16 +186,8 @@
 
   /* The room at the foot keeps the last row clear of the toast. */
   ul {
-    position: relative;
     flex: none;
     margin-bottom: 64px;
-    contain: strict;
-    transition: opacity 0.15s;
-  }
-
-  ul[aria-busy='true'] {
-    opacity: 0.5;
-    transition-delay: 0.3s;
   }
 
   li {
