@@ -59,6 +59,11 @@ fn two_columns_of_notes_are_both_kept() {
 }
 
 #[test]
+fn an_empty_list_says_so() {
+    assert_eq!(read("list.csv", "prompt,rating\n").unwrap().notices, ["The file holds no prompt."]);
+}
+
+#[test]
 fn styles_keep_their_placeholder_and_lose_only_their_separators() {
     let styles =
         "name,prompt,negative_prompt\nNone,,\n---- Photo ----,,\nFilm,\"{prompt}, 35mm\",cartoon\nClean,,watermark\n";

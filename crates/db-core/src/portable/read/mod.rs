@@ -8,7 +8,7 @@ mod text;
 
 use std::path::Path;
 
-use super::Portable;
+use super::{Format, Portable};
 use crate::{Error, Result};
 
 /// The largest file that can be imported, in bytes.
@@ -39,7 +39,7 @@ impl Portable {
             ));
         }
         let extension = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let portable = match &*extension {
+        let mut portable = match &*extension {
             "json" => json::read(&text)?,
             _ if json::is_likely(&text) => json::read(&text)?,
             "csv" | "tsv" | "tab" => table::read(&text)?,
@@ -51,6 +51,9 @@ impl Portable {
             }
         };
         portable.check()?;
+        if portable.format != Format::Export && portable.prompts.is_empty() {
+            portable.notices.push("The file holds no prompt.".into());
+        }
         Ok(portable)
     }
 }
