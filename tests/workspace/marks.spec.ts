@@ -80,7 +80,7 @@ test('cards far down follow another tab', async ({ app, page, context, workspace
   await expect(workspace.card('0.png')).toHaveAccessibleName(/Rating\s*4/);
 });
 
-test('a note edited in two tabs loses neither text', async ({ app, page, context, workspace }) => {
+test('a note edited in two tabs loses neither text', async ({ app, context, workspace }) => {
   app.saveStudies(1);
   await app.serve();
   const other = new Workspace(await context.newPage());
