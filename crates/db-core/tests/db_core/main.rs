@@ -16,6 +16,7 @@ mod model;
 mod opening;
 mod paging;
 mod prompt_edits;
+mod prompt_listing;
 mod prompt_lists;
 mod prompts;
 mod rewrites;
