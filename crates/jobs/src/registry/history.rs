@@ -8,7 +8,7 @@ use super::claims::Note;
 use super::job::Ending;
 use super::{Error, JobId, JobReport, JobState, JobSummary, Registry, Result, lock};
 
-/// How many ended jobs are remembered.
+/// How many ended jobs of each kind are remembered, so that frequent small ones never push out the others.
 pub const HISTORY_LENGTH: usize = 20;
 
 /// How often [`Registry::wait`] reads the store for a job of another process.
@@ -103,7 +103,8 @@ impl Registry {
 
 /// The ended jobs that no longer fit in the history. They go by their end, or a long job would vanish as it ended.
 fn expired<'a>(jobs: impl Iterator<Item = &'a JobSummary>) -> Vec<JobId> {
-    let mut ended: Vec<_> = jobs.filter_map(|job| Some((job.finished_at?, job.id))).collect();
+    let mut ended: Vec<_> = jobs.filter_map(|job| Some((&job.kind, job.finished_at?, job.id))).collect();
     ended.sort_by_key(|&key| Reverse(key));
-    ended.into_iter().skip(HISTORY_LENGTH).map(|(_, id)| id).collect()
+    let kinds = ended.chunk_by(|one, other| one.0 == other.0);
+    kinds.flat_map(|jobs| jobs.iter().skip(HISTORY_LENGTH)).map(|&(.., id)| id).collect()
 }

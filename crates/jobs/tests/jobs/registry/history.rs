@@ -27,6 +27,20 @@ async fn the_list_has_running_then_queued_then_the_last_ended_jobs() {
     assert!(matches!(registry.wait(ended[HISTORY_LENGTH]).await, Err(Error::NotFound(_))));
 }
 
+#[tokio::test(start_paused = true)]
+async fn many_jobs_of_one_kind_push_out_none_of_another() {
+    let site = Site::new();
+    let registry = site.open().await;
+    let scan = Puppet::start(&registry, spec("scan", Records)).await.finish().await;
+    for _ in 0..HISTORY_LENGTH + 1 {
+        Puppet::start(&registry, spec("mark", Read)).await.finish().await;
+    }
+    let_seconds_pass(1).await;
+
+    assert_eq!(registry.list().await.unwrap().len(), HISTORY_LENGTH + 1);
+    assert_eq!(registry.report(scan.id).await.unwrap().summary.kind, "scan");
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     Create,
