@@ -38,7 +38,7 @@ pub use names::NameKind;
 pub use prompts::{
     ListedPrompt, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail, PromptDetails, PromptEdit,
     PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged, ProtectedPrompt, Protection,
-    SavedPrompt, TagMode, Variant, VariantScope,
+    SavedPrompt, TagMode, Variant, VariantScope, present,
 };
 pub use place::Place;
 pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};

@@ -5,7 +5,6 @@ use std::pin::Pin;
 use actix_web::dev::{JsonBody, Payload};
 use actix_web::{FromRequest, HttpRequest};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 
 use crate::error::{ApiError, Code};
 
@@ -23,9 +22,4 @@ impl<T: DeserializeOwned + 'static> FromRequest for Large<T> {
         let body = JsonBody::new(request, payload, None, true).limit(LARGE_LIMIT);
         Box::pin(async { body.await.map(Self).map_err(|cause| ApiError::new(Code::InvalidRequest, cause.to_string())) })
     }
-}
-
-/// Tells a null from an omitted field.
-pub(super) fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(field).map(Some)
 }

@@ -2,14 +2,14 @@ use std::time::Duration;
 
 use actix_web::web::{Data, Json, Path};
 use actix_web::{HttpResponse, get, patch, post, put};
-use promptarium_db_core::{Edit, EditId, ImageId, Marks, MarksChange, Undone};
+use promptarium_db_core::{Edit, EditId, ImageId, Marks, MarksChange, Undone, present};
 use promptarium_jobs::Engine;
 use promptarium_jobs::registry::JobSummary;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::List;
-use super::body::{Large, present};
+use super::body::Large;
 use super::selection::Selection;
 use crate::error::{ApiError, Code, Result};
 

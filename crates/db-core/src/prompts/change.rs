@@ -9,8 +9,8 @@ use super::{Owner, PromptChange, list_of, now, select_ids};
 use crate::Result;
 use crate::error::DatabaseResult;
 use crate::images::json;
-use crate::names::{MOST_TAGS, NameKind};
-use crate::sql::{assembled, map_rows};
+use crate::names::{MOST_TAGS, NameKind, name_key};
+use crate::sql::{Columns, assembled, map_rows};
 
 /// A change that gives some records back what they had.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,14 +59,43 @@ pub(super) async fn touch(connection: &mut SqliteConnection, owner: Owner, ids: 
     assembled(sql).bind(now()).bind(list_of(ids)).execute(connection).await.db().map(drop)
 }
 
+/// Those of a reversal's records in which the field that it restores still has the value that `given` gave it.
+pub(super) async fn unchanged_since(
+    connection: &mut SqliteConnection,
+    reversal: &Reversal,
+    given: &PromptChange,
+) -> Result<Vec<i64>> {
+    let fields = |change: &PromptChange| {
+        let category = change.category.as_ref().map(|name| json!(filled(name).map(name_key)));
+        let category = ("(SELECT key FROM categories c WHERE c.id = category_id)", category);
+        plain_values(change).into_iter().chain([("archived", change.archived.map(Value::from)), category])
+    };
+    let mut both = fields(&reversal.change).zip(fields(given));
+    let Some((field, value)) =
+        both.find_map(|((field, former), (_, given))| former.and(given).map(|value| (field, value)))
+    else {
+        return Ok(reversal.ids.clone());
+    };
+    let [table, ..] = reversal.owner.tables();
+    let sql = format!(
+        "SELECT json_group_array(id) FROM {table} WHERE id IN (SELECT value FROM json_each(?)) AND {field} IS ? ->> '$'"
+    );
+    let statement = assembled(sql).bind(list_of(&reversal.ids)).bind(value.to_string());
+    json(&mut Columns::of(&statement.fetch_one(connection).await.db()?))
+}
+
+/// The columns that JSON holds as they are, each with its new value if the change gives one.
+fn plain_values(change: &PromptChange) -> [(&'static str, Option<Value>); 3] {
+    [
+        ("title", change.title.as_ref().map(|title| json!(filled(title).map(str::trim)))),
+        ("notes", change.notes.as_ref().map(|notes| json!(filled(notes)))),
+        ("rating", change.rating.map(|rating| json!(rating))),
+    ]
+}
+
 impl Writer<'_> {
     async fn set_columns(&mut self, change: &PromptChange) -> Result<()> {
-        let values = [
-            ("title", change.title.as_ref().map(|title| json!(filled(title).map(str::trim)))),
-            ("notes", change.notes.as_ref().map(|notes| json!(filled(notes)))),
-            ("rating", change.rating.map(|rating| json!(rating))),
-        ];
-        for (column, value) in values {
+        for (column, value) in plain_values(change) {
             if let Some(value) = value {
                 self.set(column, value, &format!("json_object('{column}', {column})")).await?;
             }

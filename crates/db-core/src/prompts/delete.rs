@@ -84,6 +84,7 @@ impl Library {
         let negatives = "SELECT DISTINCT p.id FROM json_each(?1) CROSS JOIN pairs v ON v.id = value
             CROSS JOIN prompts p ON p.id = v.negative_id WHERE NOT is_parent";
         let mut negatives = select_ids(&mut transaction, negatives, &list_of(&variants)).await?;
+        references::release_variants(&mut transaction, &variants).await?;
         remove(&mut transaction, Owner::Variant, &variants).await?;
         // A text that served only as their negative is in no list, so nobody could delete it later.
         let kept = references::to_prompts(&mut transaction, &negatives, false).await?;
@@ -148,6 +149,7 @@ async fn remove(connection: &mut SqliteConnection, owner: Owner, ids: &[i64]) ->
 
 /// Deletes every spelling of these prompts with its words and tally, since a later text may take its id.
 pub(super) async fn remove_texts(connection: &mut SqliteConnection, prompts: &[i64]) -> Result<()> {
+    references::release_prompts(connection, prompts).await?;
     let theirs = "IN (SELECT id FROM texts WHERE prompt_id IN (SELECT value FROM json_each(?1)))";
     let sql = format!(
         "DELETE FROM text_words WHERE rowid {theirs};

@@ -81,7 +81,7 @@ impl Library {
         if !altered.ids.is_empty() {
             self.publish(transaction).await?;
         }
-        let undo = PromptUndo { reversals: altered.reversals, ..PromptUndo::default() };
+        let undo = PromptUndo { reversals: altered.reversals, given: change.clone(), ..PromptUndo::default() };
         Ok(PromptsChanged { changed: altered.ids.len() as u64, undo })
     }
 }

@@ -19,7 +19,7 @@ use sqlx::SqliteConnection;
 pub use self::create::{NewPrompt, SavedPrompt};
 pub(crate) use self::create::{check_text, find_or_create};
 pub use self::delete::{PromptDeletion, ProtectedPrompt};
-pub use self::details::{PromptChange, PromptDetails};
+pub use self::details::{PromptChange, PromptDetails, present};
 pub use self::edit::{PromptEdit, PromptsChanged};
 pub use self::listing::{ListedPrompt, PromptPage, PromptSort};
 pub use self::matching::{PromptFilter, TagMode};

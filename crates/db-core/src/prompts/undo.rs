@@ -22,6 +22,9 @@ use crate::{Error, Library, Result};
 pub struct PromptUndo {
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<Value>))]
     pub(super) reversals: Vec<Reversal>,
+    #[serde(default)]
+    #[cfg_attr(feature = "openapi", schema(value_type = Value))]
+    pub(super) given: PromptChange,
     pub(super) prompts: Vec<Prompt>,
     pub(super) variants: Vec<Variant>,
 }
@@ -37,13 +40,14 @@ struct Restored<'a> {
 impl Library {
     /// Reverses a bulk edit or a deletion. Doing it twice is harmless.
     ///
-    /// An edit is reversed only in the fields that it altered. A deleted record comes back under its id,
-    /// unless its text has been saved again meanwhile.
+    /// An edit is reversed only in the fields that it altered and that still have its value. A deleted record comes
+    /// back under its id, unless its text has been saved again meanwhile.
     pub async fn undo_prompts(&self, undo: &PromptUndo) -> Result<()> {
         let mut transaction = self.begin(Durability::Synced).await?;
-        for Reversal { owner, ids, change } in undo.reversals.iter().rev() {
+        for reversal @ Reversal { owner, change, .. } in undo.reversals.iter().rev() {
             change.check()?;
-            let ids = Chosen { owner: *owner, ids: ids.clone(), named: false }.confirm(&mut transaction).await?;
+            let ids = change::unchanged_since(&mut transaction, reversal, &undo.given).await?;
+            let ids = Chosen { owner: *owner, ids, named: false }.confirm(&mut transaction).await?;
             change::apply(&mut transaction, *owner, &ids, change).await?;
         }
         restore_prompts(&mut transaction, &undo.prompts).await?;

@@ -229,3 +229,37 @@ async fn undoing_a_deletion_merges_with_the_same_text_saved_since() {
     assert_eq!((merged.id, &*merged.label, merged.details.rating, merged.variants), (new.id, "New", Some(4), 1));
     library.assert_sound().await;
 }
+
+#[tokio::test]
+async fn undoing_a_bulk_edit_leaves_a_field_that_was_changed_again() {
+    let library = TestLibrary::new().await;
+    let fox = save(&library, "fox", None, json!({"title": "Fox", "rating": 1})).await.prompt;
+    let owl = save(&library, "owl", None, json!({"category": "Birds"})).await.prompt;
+    let bulk = change(json!({"title": " All ", "notes": "bulk", "rating": 2, "category": "Été"}));
+    let done = library.edit_prompts(&PromptSelection::Prompts(vec![fox.id, owl.id]), &bulk).await.unwrap();
+    let later = change(json!({"title": "Owl", "notes": "a long thought", "rating": 5, "category": "Night"}));
+    let edited = library.edit_prompt(owl.id, &PromptEdit { change: later, ..PromptEdit::default() }).await.unwrap();
+
+    library.undo_prompts(&done.undo).await.unwrap();
+
+    let now = library.prompts(&[fox.id, owl.id]).await.unwrap();
+    assert_eq!((&now[0].details, &now[1]), (&fox.details, &edited));
+}
+
+#[tokio::test]
+async fn an_overwritten_file_protects_neither_its_variant_nor_its_prompt() {
+    let orphan = pair("b", "", known("orphan")).with(|file| file.facts.positive = PromptText::Unknown);
+    let readings = [pair("a", "fox", known("blur")), orphan];
+    let library = TestLibrary::with(&readings).await;
+    let old = library.record("a").await;
+    let orphan = save(&library, "orphan", None, json!({})).await.prompt.id;
+    library.put(&readings.map(|file| rewritten(&file, "owl").with(|file| file.facts.negative = known("")))).await;
+
+    library.delete_prompts(&PromptSelection::Variants(vec![old.variant.unwrap()]), false).await.unwrap();
+    library.assert_sound().await;
+    library.edit_prompt(orphan, &rewording("adopted")).await.unwrap();
+    library.delete_prompts(&PromptSelection::Prompts(vec![old.prompt.unwrap()]), false).await.unwrap();
+
+    library.assert_sound().await;
+    assert_eq!(library.image(old.id).await.unwrap().unwrap().facts.positive, PromptText::Unknown);
+}

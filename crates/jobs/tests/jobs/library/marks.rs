@@ -1,7 +1,7 @@
 use std::fs;
 
 use promptarium_db_core::{ImageId, MarksChange, Search, Selection};
-use promptarium_jobs::registry::{Admission, JobContext, JobFailure, JobSpec};
+use promptarium_jobs::registry::{Admission, JobContext, JobFailure, JobSpec, JobState};
 use promptarium_jobs::{Error, Options};
 
 use super::{Studio, counts, rows};
@@ -141,4 +141,31 @@ async fn edits_take_turns_and_undoing_one_that_waits_cancels_it() {
 
     assert_eq!(studio.paths("rating:4 -is:favorite").await, ["fox.png"]);
     assert_eq!(studio.library().edits().await.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn an_edit_that_is_cancelled_midway_keeps_whole_batches_which_can_be_undone() {
+    let studio = Studio::new().await;
+    studio.draw_many(45);
+    studio.rescan().await;
+    let change = MarksChange { add_tags: (0..500).map(|tag| tag.to_string()).collect(), ..MarksChange::default() };
+    let batch = change.batch_size();
+
+    let (edit, job) = studio.edit_marks(&everything(), change).await.unwrap();
+    // Writers take turns, so at most one batch passes between two of these locks.
+    loop {
+        let _write_lock = studio.library().change_trash().await.unwrap();
+        if !studio.library().edits().await.unwrap().is_empty() {
+            studio.jobs().cancel(job.id);
+            break;
+        }
+    }
+    let ended = studio.jobs().wait(job.id).await.unwrap();
+
+    let marked = studio.paths("tag:0").await.len();
+    assert_eq!((ended.state, marked % batch, studio.paths("tag:499").await.len()), (JobState::Cancelled, 0, marked));
+    assert!((1..45).contains(&marked), "{marked}");
+    assert_eq!(studio.undo_edit(edit).await.unwrap().restored as usize, marked * 500);
+    assert_eq!(studio.paths("is:untagged").await.len(), 45);
+    assert_eq!(studio.library().check().await.unwrap(), [""; 0]);
 }

@@ -1,6 +1,8 @@
 //! Trashing, putting back and emptying, when nothing else is going on.
 
-use promptarium_db_core::{ImageState, InTrash, Selection, TRASH_FOLDER};
+use promptarium_db_core::{
+    ImageState, InTrash, MarksChange, NameKind, NameSort, PromptSelection, Selection, TRASH_FOLDER,
+};
 use promptarium_jobs::{Error, TrashFault};
 
 use super::keeping::{edition, stars};
@@ -200,4 +202,52 @@ async fn a_read_only_source_is_refused_and_left_as_it_was() {
         assert_eq!(tree(&studio.output("")).len(), 1);
     }
     set_mode(&studio.output(""), 0o755);
+}
+
+#[tokio::test]
+async fn a_prompt_can_be_deleted_once_its_image_is_emptied_and_returns_if_the_file_does() {
+    let studio = Studio::scanned(&["fox.png", "owl.png"]).await;
+    let prompt = PromptSelection::Prompts(vec![studio.image("fox.png").await.prompt.unwrap()]);
+    let fox = studio.trash_path("fox.png").await;
+    studio.library().delete_prompts(&prompt, true).await.expect_err("it can still be put back");
+
+    studio.rename(TRASH_FOLDER, "../elsewhere");
+    studio.rescan().await;
+    assert_eq!(studio.by_id(fox).await.state, ImageState::Emptied);
+    assert_eq!(studio.library().delete_prompts(&prompt, true).await.unwrap().prompts, 1);
+
+    studio.rename("../elsewhere", TRASH_FOLDER);
+    studio.rescan().await;
+    studio.restore(fox).await.unwrap();
+    studio.rescan().await;
+    assert_eq!(studio.paths("fox").await, ["fox.png"]);
+    studio.assert_equals_a_fresh_scan().await;
+}
+
+#[tokio::test]
+async fn names_count_an_image_only_while_it_is_out_of_the_trash() {
+    let studio = Studio::scanned(&["fox.png"]).await;
+    studio.draw("copy.png", "fox.png", 0);
+    studio.rescan().await;
+    let change =
+        MarksChange { category: Some(Some("red".into())), add_collections: vec!["red".into()], ..stars(4, "red") };
+    studio.mark_files(&[studio.output("fox.png"), studio.output("copy.png")], &change).await.unwrap();
+    let assert_counts = async |expected: usize| {
+        for (kind, query) in
+            [(NameKind::Tag, "tag:red"), (NameKind::Category, "category:red"), (NameKind::Collection, "collection:red")]
+        {
+            let names = studio.library().names(kind, "red", NameSort::default(), 0, 10).await.unwrap();
+            assert_eq!((names.items[0].images as usize, studio.paths(query).await.len()), (expected, expected));
+        }
+        assert_eq!(studio.library().check().await.unwrap(), [""; 0]);
+    };
+
+    assert_counts(2).await;
+    let fox = studio.trash_path("fox.png").await;
+    assert_counts(1).await;
+    studio.trash_path("copy.png").await;
+    assert_counts(0).await;
+    studio.restore(fox).await.unwrap();
+    studio.empty(&InTrash::All).await;
+    assert_counts(1).await;
 }
