@@ -22,6 +22,7 @@ from table import Row, Verdict, render
 MEASUREMENTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
     "correct": correctness.measure,
     "scan": scans.measure_speed,
+    "wide": scans.measure_width,
     "previews": previews.measure,
     "size": scans.measure_size,
     "search": searches.measure,

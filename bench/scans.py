@@ -2,7 +2,9 @@
 
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from inputs import Folder, Inputs
@@ -12,6 +14,8 @@ from table import Row, Target, Verdict, fault_row, size_row, speed_row
 FIRST_SCAN = Target(floor=6, goal=10)
 RESCAN = Target(floor=30)
 DATABASE_SIZE = Target(floor=1 / 3, goal=1 / 5, at_most=True)
+WIDE_FOLDER = Target(floor=2 / 3, goal=0.9)
+WIDE, NARROW = 150_000, 500
 
 
 def measure_speed(inputs: Inputs) -> Iterator[Row]:
@@ -35,6 +39,29 @@ def measure_speed(inputs: Inputs) -> Iterator[Row]:
         if count_opens(library, folder) < len(folder.truth):
             raise RuntimeError("strace missed opens of the first scan, so it can prove nothing about the rescan")
         yield fault_row(name, count_opens(library, folder), len(folder.truth))
+
+
+def measure_width(inputs: Inputs) -> Iterator[Row]:
+    """Scans the same files in one folder and in many small ones."""
+    pictures = list(inputs.small.truth)
+    inputs.small.warm_cache()
+    medians = []
+    for width in (WIDE, NARROW):
+        scans, rescans = [], []
+        with tempfile.TemporaryDirectory(dir=inputs.work) as scratch:
+            for number in range(WIDE):
+                file = Path(scratch) / str(number // width) / f"{number}.png"
+                file.parent.mkdir(exist_ok=True)
+                file.hardlink_to(pictures[number % len(pictures)])
+            for _ in range(inputs.runs):
+                with inputs.new_library() as library:
+                    scans.append(library.seconds("scan", "--quick", scratch))
+                    library.require_images(WIDE)
+                    rescans.append(library.seconds("scan", "--quick", scratch))
+        medians.append((median(scans), median(rescans)))
+    for name, wide, narrow in zip(("First scan", "Rescan"), *medians, strict=True):
+        title = f"{name} of {WIDE:,} files in one folder, against folders of {NARROW}"
+        yield speed_row(title, wide, narrow, WIDE_FOLDER)
 
 
 def count_opens(library: Library, folder: Folder) -> int:

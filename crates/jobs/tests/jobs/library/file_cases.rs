@@ -82,3 +82,17 @@ async fn a_tag_counts_its_last_image_only_while_that_is_listed() {
     studio.rescan().await;
     assert_eq!(count().await, 0);
 }
+
+#[tokio::test]
+async fn a_wide_folder_is_listed_whole_and_a_rescan_finds_the_one_file_that_went() {
+    const FILES: usize = 5_000;
+    let studio = Studio::new().await;
+    let bytes = picture("a fox", 1);
+    (0..FILES).for_each(|number| studio.put(format!("{number}.png"), &bytes));
+    assert_eq!(counts(&studio.rescan().await), [("added", FILES as u64)]);
+
+    studio.delete("2500.png");
+    assert_eq!(counts(&studio.rescan().await), [("known", FILES as u64 - 1), ("missing", 1)]);
+    let everything = studio.library().selected(&super::trash::everything()).await.unwrap();
+    assert_eq!(everything.len(), FILES - 1);
+}
