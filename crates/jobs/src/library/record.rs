@@ -124,13 +124,16 @@ pub fn generation(facts: &Facts) -> Generation {
     for (prompt, stored) in [(&mut rest.positive, &facts.positive), (&mut rest.negative, &facts.negative)] {
         if let Some(text) = stored.known() {
             (prompt.status, prompt.text) = (Status::Resolved, Some(text.to_owned()));
+        } else if prompt.status == Status::Resolved {
+            // The file is gone, and its prompt has since been deleted.
+            prompt.status = Status::Unresolved;
         }
     }
     let mut pass_seeds = facts.pass_seeds.iter().copied();
     for pass in &mut rest.passes {
         for (prompt, main) in [(&mut pass.positive, &rest.positive), (&mut pass.negative, &rest.negative)] {
             if prompt.status == Status::Resolved && prompt.text.is_none() {
-                prompt.text.clone_from(&main.text);
+                (prompt.status, prompt.text) = (main.status, main.text.clone());
             }
         }
         pass.seed = pass.seed.and_then(|_| pass_seeds.next().or(facts.seed)).map(Seed);

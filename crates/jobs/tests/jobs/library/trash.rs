@@ -3,7 +3,8 @@
 use promptarium_db_core::{
     ImageState, InTrash, MarksChange, NameKind, NameSort, PromptSelection, Selection, TRASH_FOLDER,
 };
-use promptarium_jobs::{Error, TrashFault};
+use promptarium_jobs::{Error, TrashFault, generation};
+use promptarium_media::metadata::Status;
 
 use super::keeping::{edition, stars};
 use super::*;
@@ -215,6 +216,8 @@ async fn a_prompt_can_be_deleted_once_its_image_is_emptied_and_returns_if_the_fi
     studio.rescan().await;
     assert_eq!(studio.by_id(fox).await.state, ImageState::Emptied);
     assert_eq!(studio.library().delete_prompts(&prompt, true).await.unwrap().prompts, 1);
+    let positive = generation(&studio.by_id(fox).await.facts).positive;
+    assert_eq!((positive.status, positive.text), (Status::Unresolved, None));
 
     studio.rename("../elsewhere", TRASH_FOLDER);
     studio.rescan().await;
