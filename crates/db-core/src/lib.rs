@@ -28,22 +28,25 @@ mod vocabulary;
 pub use contents::{Content, HashedImage, ImageFile, PreviewState};
 pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
 pub use error::{Error, Result};
-pub use ids::{ViewId, DecisionId, FolderId, ImageId, PairId, PromptId, Sha256, SourceId, NameId, EditId};
+pub use ids::{DecisionId, EditId, FolderId, ImageId, NameId, PairId, PromptId, Sha256, SourceId, ViewId};
 pub use images::{Image, ImageState};
 pub use ingest::{FileReading, Ingested, KnownFile};
 pub use jobs::StoredJob;
 pub use library::{DATABASE_FILE, Library};
 pub use marks::{EDITS_KEPT, Edit, Marked, Marks, MarksChange, Undone};
 pub use names::NameKind;
+pub use place::Place;
 pub use prompts::{
     ListedPrompt, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail, PromptDetails, PromptEdit,
     PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged, ProtectedPrompt, Protection,
     SavedPrompt, TagMode, Variant, VariantScope, present,
 };
-pub use place::Place;
 pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};
 pub use review::{Decision, Filing};
-pub use search::{Completion, Completions, Facet, FacetCounts, FacetValue, Facets, Layout, Narrowing, View, ViewChange, ViewPage, ViewState, field_term, ImageSummary, PAGE_LIMIT, Page, Scope, Search, Selection, Sort};
+pub use search::{
+    Completion, Completions, Facet, FacetCounts, FacetValue, Facets, ImageSummary, Layout, Narrowing, PAGE_LIMIT, Page,
+    Scope, Search, Selection, Sort, View, ViewChange, ViewPage, ViewState, field_term,
+};
 pub use sources::{Folder, Source};
 pub use trash::{InTrash, TRASH_FOLDER, TrashChange, TrashItem, TrashPage, Trashing};
 pub use vocabulary::{Impact, Name, NamePage, NameSort};

@@ -2,8 +2,8 @@ mod inspect;
 mod jobs;
 mod marks;
 pub mod names;
-mod prompts;
 mod portable;
+mod prompts;
 mod scan;
 mod search;
 mod serve;
@@ -19,7 +19,7 @@ use anyhow::Result;
 use promptarium_db_core::DATABASE_FILE;
 use promptarium_jobs::{Engine, Options, check_source};
 
-use crate::arguments::{ViewAction, Arguments, Command, LibraryCommand, Serve, SourceAction, TrashAction};
+use crate::arguments::{Arguments, Command, LibraryCommand, Serve, SourceAction, TrashAction, ViewAction};
 use crate::failure::hinted;
 use crate::location::library_folder;
 use crate::output::Output;
@@ -72,7 +72,9 @@ async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -
         LibraryCommand::Mark(command) => return marks::run(engine, command, output).await,
         LibraryCommand::Undo { id, list } => marks::undo(engine, id, list, output).await,
         LibraryCommand::Names(command) => names::run(engine, command, output).await,
-        LibraryCommand::Views { action } => views::run(engine.library(), action.unwrap_or(ViewAction::List), output).await,
+        LibraryCommand::Views { action } => {
+            views::run(engine.library(), action.unwrap_or(ViewAction::List), output).await
+        }
         LibraryCommand::Trash { action } => {
             return trash::run(engine, action.unwrap_or(TrashAction::List), output).await;
         }
