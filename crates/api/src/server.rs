@@ -101,6 +101,11 @@ impl Server {
     pub async fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
         let Self { engine, listener, access, only_server: _only_server, .. } = self;
         let stopping = CancellationToken::new();
+        let library = engine.library().clone();
+        tokio::spawn(stopping.clone().run_until_cancelled_owned(async move {
+            let Err(error) = library.keep_counts_ready().await;
+            tracing::warn!(%error, "counts are no longer read ahead");
+        }));
         let (engine, streams) = (Data::new(engine), Data::new(Stopping(stopping.clone())));
         let app = move || {
             let headers = DefaultHeaders::new()

@@ -401,7 +401,7 @@ CREATE TRIGGER views_find_their_source AFTER INSERT ON sources BEGIN
 END;
 
 -- Facets ----------------------------------------------------------------------------------------
--- Facets count a copy in memory, and read again only the blocks of 4,096 keys that have changed.
+-- Facets count a copy in memory, and read again only the blocks of keys that have changed.
 -- A new image or setup shows as a higher last id, so a scan's first pass fires none of these.
 
 CREATE TABLE block_changes (
@@ -425,16 +425,16 @@ CREATE TRIGGER note_deleted_setup AFTER DELETE ON setups BEGIN
 END;
 
 CREATE TRIGGER note_new_tagging AFTER INSERT ON content_tags BEGIN
-    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 7, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
 END;
 
 CREATE TRIGGER note_changed_tagging AFTER UPDATE OF content_id, tag_id ON content_tags BEGIN
-    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
-    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 7, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+    INSERT INTO block_changes VALUES ('content_tags', new.content_id >> 7, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
 END;
 
 CREATE TRIGGER note_deleted_tagging AFTER DELETE ON content_tags BEGIN
-    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 12, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
+    INSERT INTO block_changes VALUES ('content_tags', old.content_id >> 7, 1) ON CONFLICT DO UPDATE SET changes = changes + 1;
 END;
 
 -- History ---------------------------------------------------------------------------------------

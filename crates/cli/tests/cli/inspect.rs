@@ -42,6 +42,7 @@ fn inspect_and_search_print_the_same_record() {
     let found = sandbox.json(&["search", "狐"]);
     (expected["id"], expected["tags"]) = (json!(found[0]["id"].as_i64().unwrap()), json!([]));
     (expected["rating"], expected["favorite"]) = (json!(null), json!(false));
+    (expected["category"], expected["collections"]) = (json!(null), json!([]));
     assert_eq!(found, [expected]);
 }
 

@@ -18,6 +18,8 @@ use crate::{Error, Result};
 const MOST_FILTER_TAGS: usize = 500;
 /// Stands for any prompt that has none of a filter's terms.
 const NO_PROMPT: i64 = 0;
+/// Looking up more than one prompt in this many takes longer than reading them all.
+const FEW: i64 = 4;
 
 /// Which prompts are wanted. One matches if it alone meets all of this, or one of its active variants does.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -98,7 +100,7 @@ pub(super) async fn parents(
     let shows_archived = terms.iter().any(|(term, _)| matches!(term, Expression::Filter(PromptField::Archived)));
     let sql = "SELECT id FROM prompts WHERE is_parent AND archived <= ? AND +id <= ?".into();
     let mut listed = Filter { sql, arguments: [shows_archived.into(), highest].map(Argument::Integer).into() };
-    if matches(&NO_PROMPT) {
+    if matches(&NO_PROMPT) || hits.iter().any(|hits| hits.prompts.len() as i64 * FEW > highest) {
         return Ok(finder.ids(listed).await?.into_iter().filter(matches).collect());
     }
     // It takes some term to match, so the prompts that have none need not be read.

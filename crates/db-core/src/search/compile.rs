@@ -10,13 +10,15 @@ use crate::{Error, Result};
 const MOST_CHARACTERS: usize = 8192;
 const MOST_WORDS: usize = 1000;
 
-const ALL_LISTED: &str = "SELECT coalesce(sum(listed), 0) FROM folders";
+pub(super) const ALL_LISTED: &str = "SELECT coalesce(sum(listed), 0) FROM folders";
 
 pub(super) struct Compiled {
     /// True of exactly the images that match.
     pub condition: Filter,
     /// Selects how many match, and how many are listed in all.
     pub counts: Filter,
+    /// Set if `counts` has no tally to read, and visits the images.
+    pub untallied: Option<Expression>,
 }
 
 /// The search's expression, once it is known to be within the limits.
@@ -71,9 +73,10 @@ pub(super) fn compile(search: &Search) -> Result<Compiled> {
     parts.extend(search.scope.as_ref().map(in_scope));
     let condition = balanced(parts, " AND ");
 
-    let total = tally(&expression, folders)
-        .unwrap_or_else(|| condition.clone().within("SELECT count(*) FROM images i WHERE ", ""));
-    Ok(Compiled { condition, counts: total.within("SELECT (", &format!("), ({ALL_LISTED})")) })
+    let tally = tally(&expression, folders);
+    let untallied = tally.is_none().then_some(expression);
+    let total = tally.unwrap_or_else(|| condition.clone().within("SELECT count(*) FROM images i WHERE ", ""));
+    Ok(Compiled { condition, counts: total.within("SELECT (", &format!("), ({ALL_LISTED})")), untallied })
 }
 
 /// The total from the tallies, for the common searches that allow it.

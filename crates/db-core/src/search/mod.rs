@@ -15,7 +15,7 @@ pub(crate) mod words;
 
 use sqlx::SqliteConnection;
 
-use self::compile::{Compiled, compile};
+use self::compile::{ALL_LISTED, Compiled, compile};
 pub use self::completion::{Completion, Completions};
 pub(crate) use self::facets::FacetCache;
 pub use self::facets::{Facet, FacetCounts, FacetValue, Facets, Narrowing};
@@ -112,10 +112,18 @@ impl Library {
     pub async fn search(&self, search: &Search, limit: u32, cursor: Option<&str>) -> Result<Page> {
         let limit = limit.clamp(1, PAGE_LIMIT) as usize;
         let cursor = cursor.map(|cursor| Cursor::decode(cursor, search, self.epoch())).transpose()?;
-        let compiled = compile(search)?;
+        let mut compiled = compile(search)?;
 
+        // The cache is taken first, so that it never goes back to an older snapshot.
+        let cached = compiled.untallied.take().and_then(|expression| Some((expression, self.facet_cache().ready()?)));
         // One snapshot, so that the total and the page agree.
         let mut snapshot = self.readers().begin().await.db()?;
+        if let Some((expression, mut cache)) = cached {
+            cache.refresh(&mut snapshot).await?;
+            let total = facets::matches(&cache, &mut snapshot, &expression, search.scope.as_ref()).await?.len();
+            let sql = format!("SELECT ?, ({ALL_LISTED})");
+            compiled.counts = Filter { sql, arguments: vec![Argument::Integer(total as i64)] };
+        }
         let mut selected = Selected::default();
         let (total, ids) = plan(&mut snapshot, &mut selected, compiled, search.sort, cursor, limit as u64 + 1).await?;
         let mut items = Vec::new();
@@ -150,7 +158,7 @@ impl Library {
 async fn plan(
     connection: &mut SqliteConnection,
     selected: &mut Selected,
-    Compiled { mut condition, counts }: Compiled,
+    Compiled { mut condition, counts, .. }: Compiled,
     sort: Sort,
     cursor: Option<Cursor>,
     limit: u64,

@@ -80,3 +80,22 @@ async fn counts_follow_what_another_process_changes() {
     library.remove_source(library.source).await.unwrap();
     assert_eq!(counts(&watcher, &all, Facet::Folder).await, "");
 }
+
+#[tokio::test]
+async fn scattered_edits_reach_facets_and_totals() {
+    let names = Vec::from_iter((0..300).map(|number| number.to_string()));
+    let library = TestLibrary::with(&Vec::from_iter(names.iter().map(|name| file(name, "")))).await;
+    let mut images = Vec::new();
+    for name in &names {
+        library.hash(name, name).await;
+        images.push(library.id(name).await);
+    }
+    let tag = |name: &str| MarksChange { add_tags: vec![name.into()], ..MarksChange::default() };
+    library.mark(&images[1..], &tag("most")).await.unwrap();
+    assert_eq!(counts(&library, &Search::default(), Facet::Tag).await, "tag:most 299");
+
+    // The first block and the last change, and the one between them stays.
+    library.mark(&[images[0], images[299]], &tag("ends")).await.unwrap();
+    assert_eq!(library.search(&Search::new("is:untagged"), 1, None).await.unwrap().total, 0);
+    assert_eq!(counts(&library, &Search::default(), Facet::Tag).await, "tag:most 299, tag:ends 2");
+}

@@ -258,6 +258,7 @@ async fn compare(pictures: Vec<Picture>, queries: Vec<Query>) {
             assert_eq!(page.items.iter().map(|image| image.id).collect::<Vec<_>>(), wanted, "{search:?}");
             assert_eq!(page.total, expected.len() as u64, "{search:?}");
         }
+        assert_eq!(library.count(&search).await.unwrap(), expected.len() as u64, "{search:?}");
         compare_facets(&library, &search, &Vec::from_iter(expected.iter().map(|it| &it.1)), turn).await;
     }
 }

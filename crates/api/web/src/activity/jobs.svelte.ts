@@ -2,9 +2,16 @@ import { api, body, type Job } from '../api/client';
 import { Resource } from '../api/resource.svelte';
 import { toast } from '../ui/toast.svelte';
 
-const KEPT = 100;
+const KEPT_OF_A_KIND = 20;
 
 export const isActive = ({ state }: Job) => state === 'queued' || state === 'running';
+
+/** Newest first, and as many of each kind as the server keeps. */
+function latest(all: Job[]): Job[] {
+  const ended: Record<string, number> = {};
+  const kept = ({ kind }: Job) => (ended[kind] = (ended[kind] ?? 0) + 1) <= KEPT_OF_A_KIND;
+  return all.sort((a, b) => b.id - a.id).filter((job) => isActive(job) || kept(job));
+}
 
 /** The server's jobs, newest first, kept current by its events. */
 class Jobs {
@@ -17,7 +24,7 @@ class Jobs {
 
   readonly list = $derived.by(() => {
     const listed = this.#listing.value?.filter(({ id }) => !this.#updates[id]) ?? [];
-    return [...listed, ...Object.values(this.#updates)].sort((a, b) => b.id - a.id).slice(0, KEPT);
+    return latest([...listed, ...Object.values(this.#updates)]);
   });
   readonly active = $derived(this.list.filter(isActive));
   readonly scanning = $derived(this.active.some(({ kind }) => kind === 'scan'));
@@ -35,7 +42,7 @@ class Jobs {
   };
 
   update(job: Job) {
-    const kept = Object.entries(this.#updates).slice(-KEPT);
+    const kept = latest(Object.values(this.#updates)).map((known) => [known.id, known]);
     this.#updates = { ...Object.fromEntries(kept), [job.id]: job };
     this.#settle(job);
     if (job.id !== this.#awaited?.id || isActive(job)) return;

@@ -19,7 +19,7 @@
   const { selection, ondone, onclose }: Props = $props();
 
   const REASONS = {
-    images: 'has images',
+    images: 'has images, if only missing or trashed ones',
     variants: 'has variants',
     negative: 'is the negative of another prompt',
     history: 'is part of the history',

@@ -8,18 +8,21 @@ use sqlx::sqlite::SqliteRow;
 
 use crate::Result;
 use crate::error::DatabaseResult;
-use crate::sql::{Columns, assembled, map_rows};
+use crate::sql::{Columns, assembled, json_list};
 
-/// Keys that differ only in this many low bits share a block. The triggers on `block_changes` agree.
-const BLOCK_BITS: u32 = 12;
+/// About as many keys as one statement reads.
+const KEYS_AT_ONCE: usize = 4096;
 
-pub(super) struct Table {
+pub(super) struct Table<T> {
     pub name: &'static str,
     pub key: &'static str,
     pub columns: &'static str,
+    /// Keys that differ only in this many low bits share a block. The triggers on `block_changes` agree.
+    pub bits: u32,
+    pub key_of: fn(&T) -> u32,
 }
 
-pub(super) struct Blocks<T>(BTreeMap<i64, Block<T>>);
+pub(in crate::search) struct Blocks<T>(BTreeMap<i64, Block<T>>);
 
 struct Block<T> {
     /// How often its rows had been changed, and its last key: a row added at the end fires no trigger.
@@ -38,30 +41,39 @@ impl<T> Blocks<T> {
         self.0.values().flat_map(|block| &block.items)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.values().map(|block| size_of_val(&block.items[..])).sum()
+    }
+
     /// Blocks are replaced whole, so a refresh that is cancelled loses nothing.
-    pub async fn refresh(
+    pub(super) async fn refresh(
         &mut self,
         connection: &mut SqliteConnection,
-        Table { name, key, columns }: Table,
+        Table { name, key, columns, bits, key_of }: Table<T>,
         mut read: impl FnMut(&[SqliteRow]) -> Result<Vec<T>>,
     ) -> Result<()> {
         let sql = format!(
-            "SELECT block, changes FROM block_changes WHERE name = '{name}'
-             UNION ALL SELECT -1, coalesce(max({key}), -1) FROM {name}"
+            "SELECT group_concat(block || ',' || changes) FROM (SELECT block, changes FROM block_changes WHERE name = '{name}'
+             UNION ALL SELECT -1, coalesce(max({key}), -1) FROM {name})"
         );
-        let rows = assembled(sql).fetch_all(&mut *connection).await.db()?;
-        let changes = HashMap::<i64, i64>::from_iter(map_rows(&rows, |row| Ok((row.take()?, row.take()?)))?);
+        let changes = Vec::from_iter(numbers(&assembled(sql).fetch_all(&mut *connection).await.db()?)?);
+        let changes = HashMap::from_iter(changes.as_chunks().0.iter().map(|&[block, count]| (block, count)));
         let last_key = changes[&-1];
+        let version = |number: i64| (changes.get(&number).copied().unwrap_or(0), last_key.min((number + 1) << bits));
 
-        self.0.retain(|&number, _| number <= last_key >> BLOCK_BITS);
-        for number in 0..=last_key >> BLOCK_BITS {
-            let (first, last) = (number << BLOCK_BITS, last_key.min(((number + 1) << BLOCK_BITS) - 1));
-            let version = (changes.get(&number).copied().unwrap_or(0), last);
-            if self.0.get(&number).is_none_or(|block| block.version != version) {
-                let statement = assembled(format!("SELECT {columns} FROM {name} WHERE {key} BETWEEN ? AND ?"));
-                let mut items = read(&statement.bind(first).bind(last).fetch_all(&mut *connection).await.db()?)?;
-                items.shrink_to_fit();
-                self.0.insert(number, Block { version, items });
+        self.0.retain(|&number, block| number <= last_key >> bits && block.version == version(number));
+        let stale = Vec::from_iter((0..=last_key >> bits).filter(|number| !self.0.contains_key(number)));
+        for numbers in stale.chunks(KEYS_AT_ONCE >> bits) {
+            let statement = assembled(format!(
+                "SELECT {columns} FROM (SELECT value << {bits} AS low FROM json_each(?))
+                 CROSS JOIN {name} ON {key} >= low AND {key} < low + (1 << {bits})"
+            ));
+            let rows = statement.bind(json_list(numbers.iter().copied())).fetch_all(&mut *connection).await.db()?;
+            let mut items = read(&rows)?;
+            items.sort_by_key(key_of);
+            for &number in numbers.iter().rev() {
+                let start = items.partition_point(|item| i64::from(key_of(item)) >> bits < number);
+                self.0.insert(number, Block { version: version(number), items: items.drain(start..).collect() });
             }
         }
         Ok(())

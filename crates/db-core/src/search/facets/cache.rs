@@ -1,8 +1,9 @@
-//! The few columns that facets count by, kept in memory while they are in use.
+//! The few columns that facets count by, kept in memory.
 //!
 //! SQLite sorts to group, which takes some tens of milliseconds for each facet of 100,000 images, and an
 //! index or a tally for each would slow the scan.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,38 +18,58 @@ use tokio::task::AbortHandle;
 
 use super::Facet;
 use super::blocks::{Blocks, Table, numbers};
+use crate::error::DatabaseResult;
 use crate::sql::Columns;
-use crate::{Lora, Result};
+use crate::{Library, Lora, Result, Search};
 
-/// After this long without use, the memory is given back.
+/// A copy of up to this many bytes is kept for good.
+const SMALL: usize = 16 << 20;
+/// After this long without use, the memory of a larger one is given back.
 const KEPT_FOR: Duration = Duration::from_secs(120);
+/// How long the library must be still before the copy is brought up to date unasked.
+const STILL_FOR: Duration = Duration::from_millis(500);
 
-const IMAGES: Table = Table {
+const IMAGES: Table<Row> = Table {
     name: "images",
     key: "id",
     columns: "group_concat(printf('%d,%d,%d,%d,%d,%d,%d,%d', id, state, folder_id, setup_id,
                                   positive_id, negative_id, content_id, modified))",
+    bits: 12,
+    key_of: |row| row.id,
 };
-const SETUPS: Table = Table { name: "setups", key: "id", columns: "id, model, sampler, scheduler, loras, node_types" };
-const TAGGINGS: Table =
-    Table { name: "content_tags", key: "content_id", columns: "group_concat(content_id || ',' || tag_id)" };
+const SETUPS: Table<(u32, u32)> = Table {
+    name: "setups",
+    key: "id",
+    columns: "id, model, sampler, scheduler, loras, node_types",
+    bits: 12,
+    key_of: |pair| pair.0,
+};
+/// A person tags pictures from all over the library, so these blocks are small.
+const TAGGINGS: Table<(u32, u32)> = Table {
+    name: "content_tags",
+    key: "content_id",
+    columns: "group_concat(content_id || ',' || tag_id)",
+    bits: 7,
+    key_of: |pair| pair.0,
+};
 
 #[derive(Default)]
 pub(crate) struct FacetCache(Arc<Mutex<Cache>>);
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(in crate::search) struct Cache {
     pub images: Blocks<Row>,
     /// A setup's id, and the number of one of its `names`.
     pub setups: Blocks<(u32, u32)>,
     pub names: HashMap<(Facet, String), u32>,
     /// A content's id, and that of one of its tags.
     pub taggings: Blocks<(u32, u32)>,
+    loaded: bool,
     expiry: Option<AbortHandle>,
 }
 
 /// An image. An id that it lacks is 0, which nothing has.
-pub(super) struct Row {
+pub(in crate::search) struct Row {
     pub id: u32,
     pub state: u8,
     pub folder: u32,
@@ -65,11 +86,39 @@ impl FacetCache {
         let expiry = tokio::spawn(async move {
             tokio::time::sleep(KEPT_FOR).await;
             if let Some(cache) = unused.upgrade() {
-                *cache.lock().await = Cache::default();
+                let mut cache = cache.lock().await;
+                if cache.images.bytes() + cache.taggings.bytes() > SMALL {
+                    *cache = Cache::default();
+                }
             }
         });
         cache.expiry.replace(expiry.abort_handle()).inspect(AbortHandle::abort);
         cache
+    }
+
+    /// The copy, if it has been made and is free.
+    pub(in crate::search) fn ready(&self) -> Option<MutexGuard<'_, Cache>> {
+        self.0.try_lock().ok().filter(|cache| cache.loaded)
+    }
+}
+
+impl Library {
+    /// Keeps facets and totals quick from their first request, by reading ahead whenever the library is still.
+    ///
+    /// It is for a program that stays open, and ends only on a failure. A very large library is left to be read on demand.
+    pub async fn keep_counts_ready(&self) -> Result<Infallible> {
+        let mut seen = self.revision().await?;
+        loop {
+            while let Ok(revision) = tokio::time::timeout(STILL_FOR, self.changed_since(seen)).await {
+                seen = revision?;
+            }
+            let sizes = "SELECT (SELECT coalesce(max(id), 0) FROM images), (SELECT coalesce(sum(listed), 0) FROM tags)";
+            let (images, taggings): (u64, u64) = sqlx::query_as(sizes).fetch_one(self.readers()).await.db()?;
+            if images as usize * size_of::<Row>() + taggings as usize * size_of::<(u32, u32)>() <= SMALL {
+                self.facets(&Search::default(), &[], 0).await?;
+            }
+            seen = self.changed_since(seen).await?;
+        }
     }
 }
 
@@ -83,7 +132,9 @@ impl Cache {
     pub async fn refresh(&mut self, connection: &mut SqliteConnection) -> Result<()> {
         self.images.refresh(connection, IMAGES, images).await?;
         self.setups.refresh(connection, SETUPS, |rows| setups(rows, &mut self.names)).await?;
-        self.taggings.refresh(connection, TAGGINGS, taggings).await
+        self.taggings.refresh(connection, TAGGINGS, taggings).await?;
+        self.loaded = true;
+        Ok(())
     }
 }
 

@@ -21,7 +21,7 @@ const COLUMNS: [(&str, Column); 5] = [
     ("i.content_id IN (", |row| row.content),
 ];
 
-pub(super) async fn matches<'c>(
+pub(in crate::search) async fn matches<'c>(
     cache: &'c Cache,
     connection: &mut SqliteConnection,
     expression: &Expression,

@@ -11,6 +11,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::cache::FacetCache;
+pub(super) use self::matching::matches;
 pub use self::narrowing::Narrowing;
 use super::Search;
 use super::compile::checked;
@@ -126,7 +127,7 @@ impl Library {
         let mut cache = self.facet_cache().lock().await;
         let mut snapshot = self.readers().begin().await.db()?;
         cache.refresh(&mut snapshot).await?;
-        let matches = matching::matches(&cache, &mut snapshot, &expression, search.scope.as_ref()).await?;
+        let matches = matches(&cache, &mut snapshot, &expression, search.scope.as_ref()).await?;
 
         let mut counted: Vec<FacetCounts> = Vec::new();
         for &facet in facets {
