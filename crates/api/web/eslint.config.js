@@ -14,4 +14,6 @@ export default defineConfig(
     // svelte-check finds undefined names, and knows the browser's globals.
     rules: { 'no-undef': 'off' },
   },
+  // The node pack's extension, in which tsc does the same.
+  { files: ['web/**/*.js'], rules: { 'no-undef': 'off' } },
 );

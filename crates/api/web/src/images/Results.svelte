@@ -165,8 +165,10 @@
       start={() => router.anchor}
       {...shown.gallery}
       onkey={(event, item) => culling.runKey(event, item)}
-      ondrag={(event, { id }) =>
-        startDrag(event, culling.picked.has(id) ? culling.selection : { images: [id] })}
+      ondrag={(event, item) => {
+        const picked = culling.picked.has(item.id);
+        startDrag(event, picked ? culling.selection : { images: [item.id] }, item);
+      }}
       onmove={(anchor) => {
         if (!list.opening) router.anchor = anchor;
         followMarks();

@@ -24,11 +24,13 @@
   <header>
     <img src={logo} alt="" width="22" height="22" />
     <strong class="truncate">Promptarium</strong>
-    <IconButton
-      icon={frame.theme === 'dark' ? Sun : Moon}
-      label="Switch to the {frame.theme === 'dark' ? 'light' : 'dark'} theme"
-      onclick={() => frame.toggleTheme()}
-    />
+    {#if !frame.themed}
+      <IconButton
+        icon={frame.theme === 'dark' ? Sun : Moon}
+        label="Switch to the {frame.theme === 'dark' ? 'light' : 'dark'} theme"
+        onclick={() => frame.toggleTheme()}
+      />
+    {/if}
   </header>
 
   <nav aria-label="Pages">

@@ -10,12 +10,28 @@ class Frame {
   #narrow = new MediaQuery('max-width: 800px');
   #systemLight = new MediaQuery('prefers-color-scheme: light');
   #chosen = new Preference<Theme | null>('theme', null);
+  #host = $state<string>();
+
+  constructor() {
+    // ComfyUI's sidebar names its theme on the frame that holds this page.
+    const holder = window.frameElement;
+    if (!holder) return;
+    const follow = () => (this.#host = holder.getAttribute('data-theme') ?? undefined);
+    new MutationObserver(follow).observe(holder, { attributeFilter: ['data-theme'] });
+    follow();
+  }
+
+  /** Whether the page around this one sets the theme. */
+  get themed(): boolean {
+    return this.#host !== undefined;
+  }
 
   get narrow(): boolean {
     return this.#narrow.current;
   }
 
   get theme(): Theme {
+    if (this.themed) return this.#host === 'light' ? 'light' : 'dark';
     return this.#chosen.value ?? this.#systemTheme;
   }
 
