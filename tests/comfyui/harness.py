@@ -48,11 +48,11 @@ def request(method: str, url: str, body: Any = None, headers: dict[str, str] | N
         return Reply(response.status, response.headers, response.read())
 
 
-def eventually(check: Callable[[], T]) -> T:
+def eventually(check: Callable[[], T], patience: float = PATIENCE) -> T:
     """Repeats `check` until it gives something true, for what another process does in its own time."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     while not (result := check()):
-        assert time.monotonic() < deadline, f"still {result!r} after {PATIENCE} seconds"
+        assert time.monotonic() < deadline, f"still {result!r} after {patience} seconds"
         time.sleep(0.02)
     return result
 
@@ -100,7 +100,8 @@ class Service(Client):
         if self.process:
             self.process.send_signal(how)
             self.process.wait(PATIENCE)
-            self.process.stdout.close()
+            if self.process.stdout:
+                self.process.stdout.close()
             self.process = None
 
     def log(self) -> str:
@@ -115,6 +116,11 @@ class Host(Service):
         self.output = root / "output"
         self.custom_nodes = root / "custom_nodes"
         self.custom_nodes.mkdir(exist_ok=True)
+
+    def install_pack(self) -> None:
+        """The pack will start the binary under test, and find no library of the user's."""
+        (self.custom_nodes / "promptarium").symlink_to(PACK)
+        self._env = {"PROMPTARIUM_BIN": str(BINARY), "XDG_DATA_HOME": str(self.root / "data")} | self._env
 
     def submit(self, graph: Graph, **fields: Any) -> str:
         """Queues a job, and gives its id."""
