@@ -70,6 +70,12 @@ codes! {
     NotMoved = 409,
     /// The trash no longer holds exactly what the plan showed.
     PlanChanged = 409,
+    /// The node cannot take the text, or the ComfyUI tab could not do as asked. Nothing was changed.
+    CanvasRefused = 409,
+    /// The ComfyUI tab is no longer as it was listed or previewed. Nothing was changed.
+    CanvasChanged = 409,
+    /// The preview's ticket is spent or too old, or its tab has closed.
+    TicketVoid = 409,
     /// Other work is in the way.
     Busy = 409,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
@@ -86,6 +92,10 @@ codes! {
     Internal = 500,
     /// The server is stopping.
     ShuttingDown = 503,
+    /// The ComfyUI tab does not answer. Nothing was changed.
+    CanvasSilent = 504,
+    /// The ComfyUI tab did not confirm a change, which it may or may not have made.
+    OutcomeUnknown = 504,
     /// The library's disk is full.
     InsufficientSpace = 507,
 }
@@ -189,6 +199,8 @@ impl fmt::Display for ApiError {
         formatter.write_str(&self.message)
     }
 }
+
+impl std::error::Error for ApiError {}
 
 impl ResponseError for ApiError {
     fn status_code(&self) -> StatusCode {

@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
 mod access;
+mod classic;
 mod epoch;
 mod error;
+pub mod relay;
 mod routes;
 mod secrets;
 mod server;

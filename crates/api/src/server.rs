@@ -11,8 +11,9 @@ use tokio_util::sync::CancellationToken;
 use utoipa_actix_web::AppExt;
 
 use crate::access::{self, Access};
+use crate::relay::Relay;
 use crate::secrets::Secret;
-use crate::{epoch, routes, workspace};
+use crate::{classic, epoch, routes, workspace};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; \
      style-src 'self' 'unsafe-inline'; \
@@ -107,6 +108,7 @@ impl Server {
             tracing::warn!(%error, "counts are no longer read ahead");
         }));
         let (engine, streams) = (Data::new(engine), Data::new(Stopping(stopping.clone())));
+        let relay = Data::new(Relay::default());
         let app = move || {
             let headers = DefaultHeaders::new()
                 .add(("Content-Security-Policy", CONTENT_SECURITY_POLICY))
@@ -118,12 +120,15 @@ impl Server {
                 .into_utoipa_app()
                 .configure(routes::configure)
                 .into_app()
+                .configure(classic::configure)
                 .default_service(web::to(workspace::serve))
                 .app_data(engine.clone())
                 .app_data(access.clone())
                 .app_data(streams.clone())
+                .app_data(relay.clone())
                 .wrap(from_fn(epoch::guard))
                 .wrap(from_fn(access::guard))
+                .wrap(from_fn(classic::reshape_failures))
                 .wrap(headers)
         };
         let server = HttpServer::new(app)

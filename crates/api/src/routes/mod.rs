@@ -1,12 +1,15 @@
 //! The routes under `/api/v1`, and the OpenAPI document that is made from them.
 
 mod body;
+mod canvases;
 mod events;
 mod facets;
-mod files;
+pub(crate) mod files;
+mod hosts;
 mod images;
 mod inspection;
 mod jobs;
+mod legacy;
 mod marks;
 mod names;
 mod paging;
@@ -14,6 +17,7 @@ mod portable;
 mod prompt_edits;
 mod prompts;
 mod review;
+mod runs;
 mod selection;
 mod sources;
 mod trash;
@@ -60,7 +64,9 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(marks::list_edits)
         .service(marks::undo_edit)
         .configure(names::configure)
+        .configure(canvases::configure)
         .service(prompts::list_prompts)
+        .service(prompts::search_list)
         .service(prompt_edits::create_prompt)
         .service(prompt_edits::edit_prompts)
         .service(prompt_edits::delete_prompts)
@@ -74,12 +80,16 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(review::decide_same_shape)
         .service(review::list_decisions)
         .service(review::undo_decision)
+        .configure(runs::configure)
         .service(sources::list_sources)
         .service(sources::add_source)
         .service(sources::suggest_sources)
         .service(sources::relocate_source)
         .service(sources::remove_source)
         .service(sources::list_folders)
+        .service(hosts::list_hosts)
+        .service(hosts::follow_host)
+        .service(hosts::unfollow_host)
         .service(trash::trash_image)
         .service(trash::restore_image)
         .service(trash::list_trash)
@@ -92,6 +102,9 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(portable::export_search)
         .service(portable::export_selection)
         .service(portable::import_file)
+        .service(legacy::find_legacy)
+        .service(legacy::preview_legacy)
+        .service(legacy::import_legacy)
         .service(jobs::start_scan)
         .service(jobs::list_jobs)
         .service(jobs::get_job)

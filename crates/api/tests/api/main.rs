@@ -1,6 +1,7 @@
 //! Tests of the server, over real sockets.
 
 mod access;
+mod classic;
 #[path = "../../../../tests/support/clips.rs"]
 mod clips;
 mod description;
@@ -8,6 +9,7 @@ mod errors;
 mod events;
 mod finding;
 mod fixture;
+mod hosts;
 mod images;
 mod inspection;
 mod jobs;
@@ -19,6 +21,7 @@ mod pictures;
 mod portable;
 mod previews;
 mod prompts;
+mod relay;
 mod review;
 mod serving;
 mod sources;

@@ -8,7 +8,7 @@ mod container;
 mod generation;
 mod generators;
 pub mod inspection;
-mod json;
+pub mod json;
 mod reader;
 mod workflow;
 
@@ -16,6 +16,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use comfy::{ManagerSide, QueuedGraph, Wiring};
+pub use comfy::passes_of;
 pub use generation::{Evidence, Generation, Lora, Origin, Pass, PromptText, Seed, SettingsEvidence, Status};
 pub use reader::{Reader, saves_a_clip};
 

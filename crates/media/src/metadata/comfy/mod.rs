@@ -4,6 +4,7 @@
 //! particular classes is in `packs`. Ids, titles and the order of nodes decide nothing.
 
 mod arithmetic;
+mod canvas;
 mod conditioning;
 mod constants;
 mod evidence;
@@ -23,6 +24,7 @@ mod pass;
 mod patterns;
 mod recorded;
 mod rules;
+mod run;
 mod samplers;
 mod settings;
 mod size;
@@ -40,11 +42,13 @@ use std::sync::Arc;
 use super::json::Document;
 use super::{Evidence, Generation, Origin, PromptText, SettingsEvidence, Status};
 use crate::Kind;
+pub use canvas::passes_of;
 pub use constants::{transforms, writes_text};
 use graph::Graph;
 pub use loras::tagged;
 pub use names::{PromptName, Role, mentions};
 pub use numbers::{finite, whole_number};
+pub use run::{ManagerSide, QueuedGraph, Wiring};
 use tracer::Tracer;
 
 /// Resolves graphs, and remembers the last: the files of a batch all carry the same one.
