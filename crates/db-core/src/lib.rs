@@ -4,6 +4,7 @@ mod check;
 mod contents;
 mod documents;
 mod error;
+pub mod history;
 mod ids;
 mod images;
 mod ingest;
@@ -20,6 +21,7 @@ mod record;
 mod review;
 mod schema;
 mod search;
+mod snapshot;
 mod sources;
 mod sql;
 mod trash;
@@ -28,7 +30,7 @@ mod vocabulary;
 pub use contents::{Content, HashedImage, ImageFile, PreviewState};
 pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
 pub use error::{Error, Result};
-pub use ids::{DecisionId, EditId, FolderId, ImageId, NameId, PairId, PromptId, Sha256, SourceId, ViewId};
+pub use ids::{DecisionId, EditId, FolderId, HostId, ImageId, NameId, PairId, PromptId, RunId, Sha256, SourceId, ViewId};
 pub use images::{Image, ImageState};
 pub use ingest::{FileReading, Ingested, KnownFile};
 pub use jobs::StoredJob;
@@ -36,7 +38,7 @@ pub use library::{DATABASE_FILE, Library};
 pub use marks::{EDITS_KEPT, Edit, Marked, Marks, MarksChange, Undone};
 pub use names::NameKind;
 pub use place::Place;
-pub use prompts::{
+pub use prompts::{Census, LiteralImages, LiteralPrompts, Retired, SearchList, SearchListInputs, Slice, TagRule, comma_list,
     ListedPrompt, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail, PromptDetails, PromptEdit,
     PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged, ProtectedPrompt, Protection,
     SavedPrompt, TagMode, Variant, VariantScope, present,

@@ -20,8 +20,8 @@ use crate::error::{ApiError, Code, Result};
 use crate::server::library_tag;
 use crate::workspace::IMMUTABLE;
 
-#[derive(Deserialize, IntoParams)]
-pub(super) struct Version {
+#[derive(Default, Deserialize, IntoParams)]
+pub(crate) struct Version {
     /// Set in the URLs that listings give. With it, the answer may be cached for good.
     v: Option<String>,
 }
@@ -51,8 +51,12 @@ impl Version {
 #[get("/api/v1/images/{id}/preview")]
 #[head("/api/v1/images/{id}/preview")]
 pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
-    let (bytes, caching) = match engine.preview_or_placeholder(ImageId(*id)).await? {
-        Preview::Made(bytes) => (Bytes::from(bytes), version.caching(&engine)),
+    preview_response(&engine, ImageId(*id), &version).await
+}
+
+pub(crate) async fn preview_response(engine: &Engine, id: ImageId, version: &Version) -> Result<HttpResponse> {
+    let (bytes, caching) = match engine.preview_or_placeholder(id).await? {
+        Preview::Made(bytes) => (Bytes::from(bytes), version.caching(engine)),
         Preview::Placeholder(bytes) => (Bytes::from_static(bytes), HeaderValue::from_static("no-store")),
     };
     Ok(HttpResponse::Ok().content_type("image/webp").insert_header((CACHE_CONTROL, caching)).body(bytes))
@@ -74,7 +78,16 @@ pub(super) async fn get_file(
     version: Query<Version>,
     request: HttpRequest,
 ) -> Result<HttpResponse> {
-    let original = engine.original(ImageId(*id)).await?;
+    file_response(&engine, ImageId(*id), &version, &request).await
+}
+
+pub(crate) async fn file_response(
+    engine: &Engine,
+    id: ImageId,
+    version: &Version,
+    request: &HttpRequest,
+) -> Result<HttpResponse> {
+    let original = engine.original(id).await?;
     // Bytes of no known format are only ever a download, whatever their name claims.
     let (media_type, manner) = match original.media_type.and_then(|media_type| media_type.parse().ok()) {
         Some(media_type) => (media_type, DispositionType::Inline),
@@ -84,11 +97,11 @@ pub(super) async fn get_file(
     let mut response = file
         .set_content_type(media_type)
         .set_content_disposition(named(manner, original.shown_path.as_ref()))
-        .into_response(&request);
+        .into_response(request);
     if response.status().is_client_error() {
         return Ok(explained(&response));
     }
-    response.headers_mut().insert(CACHE_CONTROL, version.caching(&engine));
+    response.headers_mut().insert(CACHE_CONTROL, version.caching(engine));
     Ok(response)
 }
 

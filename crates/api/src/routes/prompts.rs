@@ -1,9 +1,10 @@
 //! Reading the prompt library.
 
-use actix_web::get;
 use actix_web::web::{Data, Json, Path, Query};
+use actix_web::{get, post};
 use promptarium_db_core::{
-    ListedPrompt, Prompt, PromptDetail, PromptFilter, PromptId, PromptSort, TagMode, VariantScope,
+    ListedPrompt, Prompt, PromptDetail, PromptFilter, PromptId, PromptSort, SearchList, SearchListInputs, TagMode,
+    VariantScope,
 };
 use promptarium_jobs::Engine;
 use serde::{Deserialize, Serialize};
@@ -87,6 +88,13 @@ pub(super) async fn get_prompt(
     scoped: Query<Scoped>,
 ) -> Result<Json<PromptDetail>> {
     Ok(Json(engine.library().prompt_detail(PromptId(*id), scoped.scope.unwrap_or_default()).await?))
+}
+
+/// What the `PromptSearchList` node gives for these inputs. It matches substrings, and writes nothing.
+#[utoipa::path(responses((status = OK, description = "The node's outputs", body = SearchList)))]
+#[post("/api/v1/prompts/search-list")]
+pub(super) async fn search_list(engine: Data<Engine>, inputs: Json<SearchListInputs>) -> Result<Json<SearchList>> {
+    Ok(Json(engine.library().search_list(&inputs).await?))
 }
 
 /// A blank name is a control that was left empty, and filters nothing.

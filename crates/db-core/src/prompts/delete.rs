@@ -133,8 +133,31 @@ impl Library {
     }
 }
 
+/// Deletes those of these prompts and variants that nothing refers to, and returns how many were listed prompts.
+pub(crate) async fn delete_unreferenced(
+    connection: &mut SqliteConnection,
+    mut prompts: Vec<i64>,
+    mut variants: Vec<i64>,
+) -> Result<u64> {
+    let kept = references::to_variants(connection, &variants).await?;
+    variants.retain(|id| !kept.contains_key(id));
+    references::release_variants(connection, &variants).await?;
+    remove(connection, Owner::Variant, &variants).await?;
+
+    let unpaired =
+        "SELECT value AS id FROM json_each(?1) WHERE NOT EXISTS (SELECT 1 FROM pairs WHERE negative_id = value)";
+    prompts = select_ids(connection, unpaired, &list_of(&prompts)).await?;
+    let kept = references::to_prompts(connection, &prompts, false).await?;
+    prompts.retain(|id| !kept.contains_key(id));
+    let parents = "SELECT id FROM prompts WHERE id IN (SELECT value FROM json_each(?1)) AND is_parent";
+    let parents = select_ids(connection, parents, &list_of(&prompts)).await?;
+    remove_texts(connection, &prompts).await?;
+    remove(connection, Owner::Prompt, &prompts).await?;
+    Ok(parents.len() as u64)
+}
+
 /// Deletes records, and the tags and categories that nothing else has.
-async fn remove(connection: &mut SqliteConnection, owner: Owner, ids: &[i64]) -> Result<()> {
+pub(super) async fn remove(connection: &mut SqliteConnection, owner: Owner, ids: &[i64]) -> Result<()> {
     let ([table, links, column], list) = (owner.tables(), list_of(ids));
     let wanted = "IN (SELECT value FROM json_each(?1))";
     let tags = format!("SELECT DISTINCT tag_id AS id FROM {links} WHERE {column} {wanted}");

@@ -218,7 +218,7 @@ impl PromptSort {
 }
 
 /// The newest images of each of these prompts.
-async fn previews(connection: &mut SqliteConnection, prompts: &[i64]) -> Result<Vec<Vec<ImageSummary>>> {
+pub(super) async fn previews(connection: &mut SqliteConnection, prompts: &[i64]) -> Result<Vec<Vec<ImageSummary>>> {
     let sql = "SELECT (SELECT json_group_array(id) FROM (
             SELECT i.id FROM texts t CROSS JOIN images i ON i.positive_id = t.id AND i.state = 0
             WHERE t.prompt_id = wanted.value ORDER BY +i.modified DESC, i.id LIMIT ?2))

@@ -6,9 +6,12 @@ mod delete;
 mod details;
 mod edit;
 mod listing;
+mod literal;
 mod matching;
 mod records;
 mod references;
+mod retire;
+mod search_list;
 mod selection;
 mod terms;
 mod undo;
@@ -17,14 +20,18 @@ use serde::{Deserialize, Serialize};
 use sqlx::SqliteConnection;
 
 pub use self::create::{NewPrompt, SavedPrompt};
-pub(crate) use self::create::{check_text, find_or_create};
+pub(crate) use self::create::{TEXT_LIMIT, check_text, find_or_create};
+pub(crate) use self::delete::delete_unreferenced;
 pub use self::delete::{PromptDeletion, ProtectedPrompt};
 pub use self::details::{PromptChange, PromptDetails, present};
 pub use self::edit::{PromptEdit, PromptsChanged};
 pub use self::listing::{ListedPrompt, PromptPage, PromptSort};
+pub use self::literal::{Census, LiteralImages, LiteralPrompts, Slice, TagRule};
 pub use self::matching::{PromptFilter, TagMode};
 pub use self::records::{Prompt, PromptDetail, Variant, VariantScope};
 pub use self::references::Protection;
+pub use self::retire::Retired;
+pub use self::search_list::{SearchList, SearchListInputs, comma_list};
 pub use self::selection::PromptSelection;
 pub use self::undo::PromptUndo;
 use crate::Result;
@@ -62,7 +69,7 @@ impl Owner {
     }
 }
 
-fn now() -> i64 {
+pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
@@ -71,7 +78,7 @@ fn list_of(ids: &[i64]) -> String {
 }
 
 /// The numbers that `selection` gives as `id`, with `list` as `?1`. They come as one value, since each row costs a trip.
-async fn select_ids(connection: &mut SqliteConnection, selection: &str, list: &str) -> Result<Vec<i64>> {
+pub(crate) async fn select_ids(connection: &mut SqliteConnection, selection: &str, list: &str) -> Result<Vec<i64>> {
     let statement = assembled(format!("SELECT json_group_array(id) FROM ({selection})")).bind(list);
     json(&mut Columns::of(&statement.fetch_one(connection).await.db()?))
 }

@@ -26,10 +26,13 @@ pub struct Json<'a> {
 /// Why a text could not be parsed.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// It breaks the grammar.
     #[error("it is not valid JSON at byte {0}")]
     Syntax(usize),
+    /// It is nested too deeply.
     #[error("it is nested more than {MAX_DEPTH} levels deep")]
     TooDeep,
+    /// It has too many values.
     #[error("it holds more than {MAX_VALUES} values")]
     TooLarge,
 }
@@ -62,6 +65,20 @@ impl<'a> Document<'a> {
         Ok(Self { text, tokens: parser.tokens })
     }
 
+    /// The text as standard JSON, with null for each number that only Python can write.
+    pub fn standard(&self) -> String {
+        let (mut standard, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for token in self.tokens.iter().filter(|token| token.kind == Kind::Bare) {
+            let (start, end) = (token.start as usize, token.end as usize);
+            if matches!(&self.text[start..end], "NaN" | "Infinity" | "-Infinity") {
+                standard.extend([&self.text[copied..start], "null"]);
+                copied = end;
+            }
+        }
+        standard + &self.text[copied..]
+    }
+
+    /// The outermost value.
     pub fn root(&self) -> Json<'_> {
         Json { document: self, index: 0 }
     }
@@ -75,11 +92,13 @@ impl<'a> Json<'a> {
         &self.document.text[token.start as usize..token.end as usize]
     }
 
+    /// Whether it is a string.
     #[inline]
     pub fn is_string(self) -> bool {
         matches!(self.token().kind, Kind::String | Kind::EscapedString)
     }
 
+    /// Whether it is `null`.
     pub fn is_null(self) -> bool {
         self.token().kind == Kind::Bare && self.raw() == "null"
     }
@@ -121,6 +140,7 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
     }
 
+    /// The member of an object whose key is spelt this way.
     pub fn get(self, key: &str) -> Option<Self> {
         self.members().find(|(name, _)| name.raw() == key).map(|(_, value)| value)
     }

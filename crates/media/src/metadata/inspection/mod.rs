@@ -1,6 +1,7 @@
 //! A file's metadata laid open for a person to read, with its API keys masked.
 
 mod clues;
+mod documents;
 mod generation;
 mod nodes;
 mod secrets;
@@ -11,6 +12,7 @@ use std::io;
 
 use serde::Serialize;
 
+pub use self::documents::masked_documents;
 pub(super) use self::generation::mask_generation;
 pub use self::nodes::{InspectedNode, NodeInput, NodeOutput};
 use self::secrets::Secrets;
