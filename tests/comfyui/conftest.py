@@ -1,13 +1,16 @@
 """Fixtures that start processes and end them with the test."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "studio")
 
 from harness import Host, Promptarium, Service  # noqa: E402
+from packed import Packed  # noqa: E402
+from studio import Studio  # noqa: E402
 
 
 def services(kind: type[Service], folder: Path) -> Iterator[Callable[..., Service]]:
@@ -44,3 +47,15 @@ def host(new_host: Callable[..., Host]) -> Host:
 @pytest.fixture
 def promptarium(new_promptarium: Callable[..., Promptarium]) -> Promptarium:
     return new_promptarium().start()
+
+
+@pytest.fixture
+def studio(host: Host, promptarium: Promptarium) -> Studio:
+    """A host that the server follows."""
+    return Studio.following(host, promptarium)
+
+
+@pytest.fixture
+def new_packed(new_host: Callable[..., Host], tmp_path: Path) -> Callable[..., Packed]:
+    """Makes a host that has the node pack, from options and variables. It is not started yet."""
+    return partial(Packed, new_host, tmp_path)

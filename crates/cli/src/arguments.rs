@@ -36,12 +36,21 @@ pub enum Command {
     Inspect(Inspect),
     /// Merge an export or a list of prompts into the library; nothing is removed
     Import(Import),
+    /// Set up the node pack for ComfyUI
+    Comfyui {
+        #[command(subcommand)]
+        action: crate::commands::comfyui::ComfyAction,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct Import {
-    /// A Promptarium or Prompt Manager export, a CSV or TSV such as styles.csv, or text with a prompt on each line
+    /// A Prompt Manager library (prompts.db, a backup, or a folder with one), an export, a CSV or TSV such as
+    /// styles.csv, or text with a prompt on each line
     pub path: PathBuf,
+    /// Where a folder of a Prompt Manager library is now; may be repeated
+    #[arg(long = "map", value_name = "OLD=NEW", value_parser = crate::commands::legacy::parse_map)]
+    pub maps: Vec<(String, PathBuf)>,
     /// Report what would be done, and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -116,6 +125,11 @@ pub enum LibraryCommand {
         #[command(subcommand)]
         action: Option<SourceAction>,
     },
+    /// List, add or remove the ComfyUI hosts whose runs are recorded
+    Hosts {
+        #[command(subcommand)]
+        action: Option<crate::commands::hosts::HostAction>,
+    },
     /// List, save, change or delete saved views
     Views {
         #[command(subcommand)]
@@ -131,6 +145,8 @@ pub enum LibraryCommand {
         /// The file to write [default: standard output]
         file: Option<PathBuf>,
     },
+    /// List, show or erase what ComfyUI ran, newest first
+    History(crate::commands::history::History),
     /// List recent jobs, or show one's report
     Jobs {
         /// The job to report on
@@ -149,9 +165,15 @@ pub struct Serve {
     /// The port to listen on; 0 takes any free one
     #[arg(long, default_value_t = 8288)]
     pub port: u16,
+    /// Record the runs of the ComfyUI at this address, now and at later starts; may be repeated
+    #[arg(long, value_name = "URL")]
+    pub comfyui: Vec<String>,
     /// Do not open a browser
     #[arg(long)]
     pub no_open: bool,
+    /// Stop when standard input closes, and so end with the program that started this one
+    #[arg(long)]
+    pub stop_with_stdin: bool,
 }
 
 #[derive(Debug, Args)]

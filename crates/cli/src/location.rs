@@ -1,10 +1,11 @@
 //! Where the library is.
 
-use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::Result;
 use directories::ProjectDirs;
+use serde::Deserialize;
 
 use crate::failure::hinted;
 
@@ -12,14 +13,33 @@ use crate::failure::hinted;
 pub fn library_folder(given: Option<PathBuf>) -> Result<PathBuf> {
     let from_environment = || env::var_os("PROMPTARIUM_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     match given.or_else(from_environment) {
-        // A desktop install keeps its code elsewhere, and a bare checkout may have no nodes.
-        Some(folder) if ["custom_nodes", "comfy"].iter().any(|part| folder.join(part).is_dir()) => {
-            Ok(folder.join("user").join("__promptarium"))
-        }
-        Some(folder) => Ok(folder),
+        Some(folder) => comfyui_folder(&folder).map_or(Ok(folder), |comfyui| library_of_pack(&comfyui)),
         None => match ProjectDirs::from("", "", "Promptarium") {
             Some(folders) => Ok(folders.data_local_dir().to_owned()),
             None => Err(hinted("this user has no data folder", "name a folder with --library")),
         },
     }
+}
+
+/// `folder` if it is ComfyUI's, or ComfyUI's within it if it is a portable build.
+pub fn comfyui_folder(folder: &Path) -> Option<PathBuf> {
+    // A desktop install keeps its code elsewhere, and a bare checkout may have no nodes.
+    let is_comfyui = |folder: &PathBuf| ["custom_nodes", "comfy"].iter().any(|part| folder.join(part).is_dir());
+    let portable = folder.join("python_embeded").is_dir().then(|| folder.join("ComfyUI"));
+    [folder.to_owned()].into_iter().chain(portable).find(is_comfyui)
+}
+
+/// The library that the node pack uses: its own, unless its settings name another.
+fn library_of_pack(comfyui: &Path) -> Result<PathBuf> {
+    #[derive(Deserialize)]
+    struct Settings {
+        library: Option<PathBuf>,
+    }
+
+    let own = comfyui.join("user").join("__promptarium");
+    let file = own.join("pack.json");
+    let Ok(settings) = fs::read(&file) else { return Ok(own) };
+    let Settings { library } = serde_json::from_slice(&settings)
+        .map_err(|cause| hinted(format!("cannot read `{}`: {cause}", file.display()), "correct or delete that file"))?;
+    Ok(own.join(library.unwrap_or_default()).components().collect())
 }

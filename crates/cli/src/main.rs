@@ -22,7 +22,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 async fn main() -> ExitCode {
     let arguments = arguments::parse();
     let level = if arguments.verbose { Level::DEBUG } else { Level::WARN };
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false).init();
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false);
+    // Reporting that the log's reader has gone would panic.
+    log.log_internal_errors(false).init();
 
     match commands::run(arguments).await {
         Ok(status) => status,

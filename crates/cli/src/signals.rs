@@ -26,3 +26,14 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + Send + 'static>
         });
     })
 }
+
+/// Completes at the end of standard input, which comes when the program that holds it ends, however that ends.
+pub async fn stdin_closed() {
+    let (closed, on_close) = tokio::sync::oneshot::channel();
+    // Not one of the runtime's threads, which it would wait for at the exit.
+    std::thread::spawn(move || {
+        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        _ = closed.send(());
+    });
+    _ = on_close.await;
+}

@@ -1,5 +1,9 @@
+pub mod comfyui;
+pub mod hosts;
+pub mod history;
 mod inspect;
 mod jobs;
+pub mod legacy;
 mod marks;
 pub mod names;
 mod portable;
@@ -29,6 +33,7 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     let status = match command {
         Command::Inspect(options) => inspect::run(&options, &mut output),
         Command::Import(options) => portable::import(&library_folder(library)?, options, &mut output).await,
+        Command::Comfyui { action } => comfyui::run(action, &mut output),
         Command::InLibrary(command) => {
             let engine = open(&library_folder(library)?, &command).await?;
             let status = run_in(&engine, command, &mut output).await;
@@ -43,10 +48,11 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
 async fn open(folder: &Path, command: &LibraryCommand) -> Result<Engine> {
     // A mistyped `--library` or folder must not turn into an empty result and a stray library.
     if !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
-        let sources = match command {
+        let sources: &[_] = match command {
             LibraryCommand::Serve(Serve { folders, .. })
             | LibraryCommand::Sources { action: Some(SourceAction::Add { folders }) } => folders,
             LibraryCommand::Scan { folders, .. } if !folders.is_empty() => folders,
+            LibraryCommand::Hosts { action: Some(hosts::HostAction::Add { output, .. }) } => output.as_slice(),
             _ => {
                 let hint = "make one with `promptarium scan FOLDER`, or name another with --library";
                 return Err(hinted(format!("there is no library in `{}`", folder.display()), hint));
@@ -81,6 +87,8 @@ async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -
         LibraryCommand::Prompts(arguments) => prompts::list(engine.library(), arguments, output).await,
         LibraryCommand::Prompt { action } => prompts::run(engine.library(), action, output).await,
         LibraryCommand::Export { file } => portable::export(engine, file.as_deref(), output).await,
+        LibraryCommand::Hosts { action } => hosts::run(engine, action.unwrap_or(hosts::HostAction::List), output).await,
+        LibraryCommand::History(arguments) => history::run(engine.library(), arguments, output).await,
         LibraryCommand::Jobs { id } => jobs::run(engine, id, output).await,
     }?;
     Ok(ExitCode::SUCCESS)

@@ -1,18 +1,33 @@
 use anyhow::Result;
 use promptarium_api::Server;
-use promptarium_jobs::Engine;
+use promptarium_jobs::{Engine, HostAddress, HostFolders};
 use serde_json::json;
 
 use super::sources;
 use crate::arguments::Serve;
 use crate::output::Output;
-use crate::signals::stop_requested;
+use crate::signals::{stdin_closed, stop_requested};
 
-pub async fn run(engine: &Engine, Serve { folders, host, port, no_open }: Serve, output: &mut Output) -> Result<()> {
-    let stop = stop_requested()?;
+pub async fn run(
+    engine: &Engine,
+    Serve { folders, host, port, comfyui, no_open, stop_with_stdin }: Serve,
+    output: &mut Output,
+) -> Result<()> {
+    let signalled = stop_requested()?;
+    let stop = async move {
+        tokio::select! {
+            () = signalled => {}
+            () = stdin_closed(), if stop_with_stdin => {}
+        }
+    };
+    let hosts = comfyui.iter().map(|url| HostAddress::parse(url)).collect::<Result<Vec<_>, _>>()?;
     let server = Server::bind(engine.clone(), &host, port)?;
     sources::add(engine, &folders).await?;
+    for address in &hosts {
+        engine.follow_host(address, HostFolders::default()).await?;
+    }
     engine.keep_current().await?;
+    engine.follow_hosts().await?;
 
     let (address, url) = (server.address(), server.url());
     let link = format!("{url}?token={}", server.token());

@@ -1,7 +1,10 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod comfyui;
 mod failures;
 mod fixture;
+mod history;
+mod hosts;
 mod inspect;
 mod killing;
 mod location;
@@ -10,6 +13,8 @@ mod marks;
 mod pictures;
 mod portable;
 mod prompts;
+#[path = "../../../../tests/support/runs.rs"]
+mod sample_runs;
 mod scan;
 mod search;
 mod serve;

@@ -45,6 +45,16 @@ fn a_server_says_where_it_is() {
 }
 
 #[test]
+fn a_server_can_be_told_to_stop_with_its_stdin() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&[&SERVE[..], &["--stop-with-stdin"]].concat());
+    let mut process = Running(command.stdin(std::process::Stdio::piped()).spawn().unwrap());
+    BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    drop(process.0.stdin.take());
+    wait_until("the server ends", || process.0.try_wait().unwrap().is_some_and(|status| status.success()));
+}
+
+#[test]
 fn a_server_follows_its_folder_and_shares_the_library_with_other_commands() {
     let sandbox = Sandbox::new();
     let served = Served::start(&sandbox);

@@ -23,6 +23,7 @@ struct Entry<'a> {
     rule: Rule,
     inputs: Range<usize>,
     weight: usize,
+    is_ours: bool,
 }
 
 /// A view of one node.
@@ -85,7 +86,9 @@ impl<'a> Graph<'a> {
             let rule = packs::rule(&class, &inputs[start..]);
             let weight =
                 1 + class.len() / 16 + inputs[start..].iter().map(|input| 1 + input.name.len() / 16).sum::<usize>();
-            Entry { id, class, rule, inputs: start..inputs.len(), weight }
+            let is_ours = rule == Rule::Manager
+                && node.get("is_changed").into_iter().flat_map(Json::items).any(|mark| mark.raw() == "promptarium");
+            Entry { id, class, rule, inputs: start..inputs.len(), weight, is_ours }
         });
         Self { entries: entries.collect(), inputs }
     }
@@ -132,6 +135,11 @@ impl<'a> Node<'a> {
     /// Roughly the work of examining the node: its inputs, and the length of its names.
     pub fn weight(self) -> usize {
         self.entry.weight
+    }
+
+    /// Whether Promptarium's node pack ran it. The Python Prompt Manager's nodes have the same classes.
+    pub fn is_ours(self) -> bool {
+        self.entry.is_ours
     }
 
     pub fn rule(self) -> Rule {

@@ -28,7 +28,7 @@ impl<'a> Tracer<'a> {
     /// The text that a manager node gives on `slot`.
     pub fn manager_text(&self, node: Node<'a>, slot: usize) -> Text<'a> {
         let input = |name| node.get(name).map_or(Text::new(""), |value| self.string(value));
-        let is_negative = node.class().ends_with("Pair") && slot % 2 == 1;
+        let is_negative = is_negative(node, slot);
         let recorded = self.recorded.get_or_init(|| recorded::read(self.carrier().prompt_pairs?));
         if let Some(sides) = recorded.as_ref().and_then(|recorded| recorded.get(&*node.id())) {
             self.found_in.set(Some(Origin::Recorded));
@@ -46,6 +46,8 @@ impl<'a> Tracer<'a> {
         let mut text = input("text");
         if let (Some(Value::Literal(_)), Ok(stored)) = (node.get("text"), text.source())
             && self.origin == Origin::Graph
+            && !node.is_ours()
+            && !self.is_as_queued
         {
             let repair = self.repair.get_or_init(|| self.gather_evidence());
             let typed = repair.typed.get(&*node.id()).map(Option::as_deref);
@@ -83,6 +85,11 @@ impl<'a> Tracer<'a> {
             typed: self.carrier().workflow.and_then(typed_texts).unwrap_or_default(),
         }
     }
+}
+
+/// Whether a manager's output is the negative of a pair.
+pub fn is_negative(node: Node<'_>, slot: usize) -> bool {
+    node.class().ends_with("Pair") && slot % 2 == 1
 }
 
 fn typed_texts(workflow: &[u8]) -> Option<BTreeMap<String, Option<String>>> {

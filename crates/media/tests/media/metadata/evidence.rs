@@ -112,6 +112,20 @@ fn records_that_are_cut_short_or_of_another_version_are_not_used() {
 }
 
 #[test]
+fn our_own_nodes_are_believed_where_the_old_ones_would_look_overwritten() {
+    let inputs = json!({"text": "best fox", "prepend_text": " best "});
+    let graph = Graph::basic().with("good", "PromptManager", inputs.clone()).with("bad", "PromptManager", inputs);
+    let mut graph: Value = serde_json::from_slice(&graph.bytes()).unwrap();
+    let read_graph = |graph: &Value| read(&png(&[text("prompt", graph.to_string().as_bytes())], &[])).generation;
+    assert_eq!(texts(&read_graph(&graph)), [None, None]);
+
+    for id in ["good", "bad"] {
+        graph[id]["is_changed"] = json!(["promptarium"]);
+    }
+    assert_eq!(texts(&read_graph(&graph)), [Some("best best fox"); 2]);
+}
+
+#[test]
 fn the_last_prompt_of_a_list_is_not_taken_for_every_file() {
     let graph = Graph::basic().with("list", "PromptSearchList", json!({})).with(
         "good",

@@ -1,0 +1,1 @@
+"""The pack's Python. Only `host` imports ComfyUI."""
