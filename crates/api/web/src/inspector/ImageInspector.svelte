@@ -5,11 +5,13 @@
   import { live } from '../api/live.svelte';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
+  import ImageRuns from '../history/ImageRuns.svelte';
   import { libraryHash } from '../library/address';
   import MarksEditor from '../marks/MarksEditor.svelte';
   import Candidates from '../review/Candidates.svelte';
   import { inOrder } from '../review/order';
   import { review } from '../review/review.svelte';
+  import OpenWorkflow from '../send/OpenWorkflow.svelte';
   import { documentName, fileName, folderOf, formatTime } from '../ui/format';
   import { fileFacts, type Fact } from './facts';
   import Inspector from './Inspector.svelte';
@@ -86,6 +88,8 @@
       This file was reviewed. <a class="link" href="#/review?tab=decisions">See the decisions</a>
     </p>
   {/if}
+  {#if image.has_workflow || image.has_graph}<OpenWorkflow image={image.id} />{/if}
+  {#if image.runs.length > 0}<ImageRuns runs={image.runs} />{/if}
   {#snippet lead()}<MarksEditor {image} {onmove} />{/snippet}
   {#snippet download(document, label)}
     <a

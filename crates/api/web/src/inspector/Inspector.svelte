@@ -98,8 +98,8 @@
     {#if prompts}
       {@render prompts()}
     {:else}
-      <PromptBlock side="positive" prompt={file.positive} {href} />
-      <PromptBlock side="negative" prompt={file.negative} />
+      <PromptBlock side="positive" prompt={file.positive} other={file.negative} {href} />
+      <PromptBlock side="negative" prompt={file.negative} other={file.positive} />
     {/if}
     {@render children?.()}
     <Settings {file} text={inspection?.parameters} />

@@ -22,7 +22,11 @@
       <div>
         {#each ['positive', 'negative'] as const as side (side)}
           {#if JSON.stringify(pass[side]) !== JSON.stringify(made[side])}
-            <PromptBlock {side} prompt={pass[side]} />
+            <PromptBlock
+              {side}
+              prompt={pass[side]}
+              other={side === 'positive' ? pass.negative : pass.positive}
+            />
           {/if}
         {/each}
         <Facts facts={settingsOf(pass)} />

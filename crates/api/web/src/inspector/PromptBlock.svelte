@@ -6,7 +6,7 @@
   import type { Prompt } from '../api/client';
   import { navigation } from '../images/navigation.svelte';
   import { promptQuery } from '../images/view';
-  import CopyButton from '../ui/CopyButton.svelte';
+  import { sendableText } from '../send/choices';
   import IconButton from '../ui/IconButton.svelte';
   import { ORIGINS } from './origins';
   import PromptTools from './PromptTools.svelte';
@@ -14,13 +14,17 @@
   interface Props {
     side: 'positive' | 'negative';
     prompt: Pick<Prompt, 'status'> & Partial<Prompt>;
+    /** The opposite role, with which it can be sent as a pair. */
+    other?: Partial<Prompt>;
+    /** Its heading, where its role alone would not tell it from another. */
+    title?: string;
     /** The prompt's page in the Library. */
     href?: string;
     /** Stands in for the text, to mark words in it. */
     children?: Snippet;
   }
 
-  const { side, prompt, href, children }: Props = $props();
+  const { side, title = side, prompt, other, href, children }: Props = $props();
 
   const STATES = {
     text: {},
@@ -49,12 +53,13 @@
   });
   const { badge, note }: Wording = $derived(STATES[kind]);
   const text = $derived(kind === 'text' ? prompt.text : prompt.template);
+  const known = $derived(sendableText(prompt));
   const query = $derived(kind === 'text' && text && promptQuery(side, text));
 </script>
 
-<section class={side} aria-label="{side} prompt">
+<section class={side} aria-label="{title} prompt">
   <header>
-    <h3 class="eyebrow">{side}</h3>
+    <h3 class="eyebrow">{title}</h3>
     {#if badge}<span class="tag doubt">{badge}</span>{/if}
     {#if href}
       <a class="icon-button" {href} aria-label="Open in the Library" title="Open in the Library">
@@ -68,7 +73,12 @@
         onclick={() => navigation.search(query)}
       />
     {/if}
-    {#if text}<PromptTools {side} {text} />{/if}
+    <PromptTools
+      {side}
+      text={known ?? text ?? ''}
+      other={sendableText(other)}
+      sendable={known !== undefined}
+    />
   </header>
   <div class="block {kind}">
     {#if text}<p class="words" dir="auto">
@@ -78,7 +88,13 @@
     {#each prompt.candidates ?? [] as candidate, index (index)}
       <div class="candidate">
         <p class="words" dir="auto">{candidate}</p>
-        <CopyButton text={candidate} what="candidate {index + 1}" compact />
+        <PromptTools
+          {side}
+          text={candidate}
+          what="candidate {index + 1}"
+          sendable={false}
+          compact
+        />
       </div>
     {/each}
   </div>

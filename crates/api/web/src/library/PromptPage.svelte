@@ -4,7 +4,7 @@
   import BookX from '@lucide/svelte/icons/book-x';
   import ImageOff from '@lucide/svelte/icons/image-off';
   import { untrack } from 'svelte';
-  import { api, ApiError, body } from '../api/client';
+  import { api, body, nullIfGone } from '../api/client';
   import { live } from '../api/live.svelte';
   import { paced } from '../api/pace';
   import { Resource } from '../api/resource.svelte';
@@ -22,10 +22,12 @@
   import IconButton from '../ui/IconButton.svelte';
   import Loading from '../ui/Loading.svelte';
   import Notice from '../ui/Notice.svelte';
+  import Panes from '../ui/Panes.svelte';
   import { libraryHash, parsePrompt, type PromptView } from './address';
   import NegativeDialog from './NegativeDialog.svelte';
   import type { PromptDetail } from './prompts';
   import Record from './Record.svelte';
+  import Timeline from './Timeline.svelte';
   import Variants from './Variants.svelte';
 
   const { onback, ...props }: { id: number; onback: () => void } = $props();
@@ -55,10 +57,16 @@
   );
 
   const gallery = $derived.by(() => {
+    // With a prefix or a suffix, the images of its runs have another text.
+    const typed = detail?.prompt.uses ? ` OR typed:${id}` : '';
     if (other) return { title: 'Both variants', q: `variant:${chosen} OR variant:${other.id}` };
-    if (variant) return { title: 'This variant', q: `variant:${chosen}` };
+    if (variant)
+      return {
+        title: 'This variant',
+        q: `variant:${chosen}${detail?.variants.length === 1 && !detail.unpaired_images ? typed : ''}`,
+      };
     if (chosen) return { title: 'Unknown negative', q: `prompt:${id} variant:none` };
-    return { title: 'All variants', q: `prompt:${id}` };
+    return { title: 'All variants', q: `prompt:${id}${typed}` };
   });
   const navigation = new Navigation(
     () => ({ ...parseView(''), q: gallery.q, image: place.image }),
@@ -68,10 +76,7 @@
   function load() {
     const params = { path: { id }, query: { scope: 'all' as const } };
     return loaded.load((signal) =>
-      body(api.GET('/api/v1/prompts/{id}', { params, signal })).catch((error: unknown) => {
-        if (error instanceof ApiError && error.code === 'not-found') return null;
-        throw error;
-      }),
+      body(api.GET('/api/v1/prompts/{id}', { params, signal })).catch(nullIfGone),
     );
   }
   watch(() => live.changes, paced(REFRESH_REST_MS, load));
@@ -90,62 +95,71 @@
 </PageHeader>
 
 {#if detail}
-  <div class="page">
-    <div class="panes">
-      <div class="texts">
-        <PromptBlock side="positive" prompt={resolved(detail.prompt.text)} />
-        <Record record={detail.prompt} rewordable={detail.rewordable} ondeleted={onback} />
+  <Panes>
+    <PromptBlock
+      side="positive"
+      prompt={resolved(detail.prompt.text)}
+      other={variant && resolved(variant.negative)}
+    />
+    <Record record={detail.prompt} rewordable={detail.rewordable} ondeleted={onback} />
 
-        {#if variant && other}
-          {const texts = $derived<[string, string]>([variant.negative, other.negative])}
-          <div class="pair" role="group" aria-label="Comparison">
-            {#each [0, 1] as const as shown (shown)}
-              {const { title, images } = $derived(shown ? other : variant)}
-              <div>
-                <PromptBlock side="negative" prompt={resolved(texts[shown])}>
-                  <Difference {texts} {shown} />
-                </PromptBlock>
-                <p class="origin truncate" dir="auto">
-                  {[title, formatCount(images, 'image')].filter(Boolean).join(' · ')}
-                </p>
-              </div>
-            {/each}
+    {#if variant && other}
+      {const texts = $derived<[string, string]>([variant.negative, other.negative])}
+      <div class="pair" role="group" aria-label="Comparison">
+        {#each [0, 1] as const as shown (shown)}
+          {const { title, images } = $derived(shown ? other : variant)}
+          <div>
+            <PromptBlock
+              side="negative"
+              prompt={resolved(texts[shown])}
+              other={resolved(detail.prompt.text)}
+            >
+              <Difference {texts} {shown} />
+            </PromptBlock>
+            <p class="origin truncate" dir="auto">
+              {[title, formatCount(images, 'image')].filter(Boolean).join(' · ')}
+            </p>
           </div>
-        {:else if variant}
-          <PromptBlock side="negative" prompt={resolved(variant.negative)} />
-          {#key variant.id}<Record record={variant} ondeleted={() => choose(undefined)} />{/key}
-        {:else if chosen}
-          <PromptBlock side="negative" prompt={{ status: 'unresolved' }} />
-        {:else}
-          <p class="hint muted">
-            {detail.variants.length > 0
-              ? 'Choose a variant to read its negative, then a second to compare them.'
-              : 'No negative has been paired with this prompt yet.'}
-          </p>
-        {/if}
-
-        <Variants
-          {detail}
-          {chosen}
-          compared={other?.id}
-          onchoose={choose}
-          onadd={() => (adding = true)}
-        />
+        {/each}
       </div>
+    {:else if variant}
+      <PromptBlock
+        side="negative"
+        prompt={resolved(variant.negative)}
+        other={resolved(detail.prompt.text)}
+      />
+      {#key variant.id}<Record record={variant} ondeleted={() => choose(undefined)} />{/key}
+    {:else if chosen}
+      <PromptBlock side="negative" prompt={{ status: 'unresolved' }} />
+    {:else}
+      <p class="hint muted">
+        {detail.variants.length > 0
+          ? 'Choose a variant to read its negative, then a second to compare them.'
+          : 'No negative has been paired with this prompt yet.'}
+      </p>
+    {/if}
 
-      <div class="images">
-        <Results {navigation} title={gallery.title}>
-          {#snippet empty()}
-            <Notice
-              icon={ImageOff}
-              title="Saved, but has no images"
-              text="Images made with this {variant ? 'variant' : 'prompt'} will appear here."
-            />
-          {/snippet}
-        </Results>
-      </div>
-    </div>
-  </div>
+    <Variants
+      {detail}
+      {chosen}
+      compared={other?.id}
+      onchoose={choose}
+      onadd={() => (adding = true)}
+    />
+    <Timeline {detail} {chosen} onchoose={choose} />
+
+    {#snippet images()}
+      <Results {navigation} title={gallery.title}>
+        {#snippet empty()}
+          <Notice
+            icon={ImageOff}
+            title="Saved, but has no images"
+            text="Images made with this {variant ? 'variant' : 'prompt'} will appear here."
+          />
+        {/snippet}
+      </Results>
+    {/snippet}
+  </Panes>
 {:else if loaded.error}
   <Failure what="The prompt" error={loaded.error} retry={load} />
 {:else if detail === null}
@@ -165,28 +179,6 @@
 {/if}
 
 <style>
-  .page {
-    flex: 1;
-    min-height: 0;
-    overflow: hidden auto;
-    container-type: size;
-  }
-
-  .texts {
-    display: grid;
-    grid-template-columns: 100%;
-    align-content: start;
-    gap: 12px;
-    padding: 12px clamp(10px, 3cqw, 16px);
-    border-bottom: 1px solid var(--line);
-  }
-
-  .images {
-    display: flex;
-    flex-direction: column;
-    height: 100cqh;
-  }
-
   .pair {
     display: grid;
     grid-template-columns: repeat(auto-fit, minmax(150px, 1fr));
@@ -198,20 +190,5 @@
     border: 1px dashed var(--line);
     border-radius: var(--radius);
     font-size: 12px;
-  }
-
-  @container (width >= 820px) {
-    .panes {
-      display: grid;
-      grid-template-columns: clamp(400px, 46%, 900px) minmax(0, 1fr);
-    }
-
-    .texts {
-      height: 100cqh;
-      padding-bottom: 64px;
-      overflow: hidden auto;
-      border-right: 1px solid var(--line);
-      border-bottom: 0;
-    }
   }
 </style>

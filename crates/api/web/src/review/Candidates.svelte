@@ -2,7 +2,8 @@
 <script lang="ts">
   import type { Pass } from '../api/client';
   import { settingsOf, type Fact } from '../inspector/facts';
-  import CopyButton from '../ui/CopyButton.svelte';
+  import PromptTools from '../inspector/PromptTools.svelte';
+  import { sendableText } from '../send/choices';
   import { differences, type Run } from './differences';
 
   interface Props {
@@ -38,7 +39,13 @@
       <header>
         <span class="truncate muted">{pass.class} #{pass.node}</span>
         {#if pass.positive.text}
-          <CopyButton text={pass.positive.text} what="candidate {index + 1}" compact />
+          <PromptTools
+            side="positive"
+            text={pass.positive.text}
+            other={sendableText(pass.negative)}
+            what="candidate {index + 1}"
+            compact
+          />
         {/if}
       </header>
       <p class="words" dir="auto">{@render words(positives[index] ?? [])}</p>

@@ -6,8 +6,11 @@
   import { watch } from '../api/watch.svelte';
   import Marking from '../marks/Marking.svelte';
   import { review } from '../review/review.svelte';
+  import { send } from '../send/send.svelte';
+  import SendDialog from '../send/SendDialog.svelte';
   import AddSourceDialog from '../sources/AddSourceDialog.svelte';
   import { sources } from '../sources/sources.svelte';
+  import LegacyOffer from '../system/LegacyOffer.svelte';
   import { trash } from '../trash/trash';
   import Modal from '../ui/Modal.svelte';
   import Notice from '../ui/Notice.svelte';
@@ -42,6 +45,7 @@
   {/if}
 
   <main>
+    <LegacyOffer />
     {#if page}
       <page.view />
     {:else}
@@ -55,6 +59,7 @@
 </div>
 
 {#if sources.adding}<AddSourceDialog />{/if}
+{#if send.offer}<SendDialog offer={send.offer} />{/if}
 <Marking />
 
 <style>

@@ -1,0 +1,49 @@
+<!-- @component Sends one prompt, or its pair, to a node in ComfyUI. -->
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import Sheet from '../ui/Sheet.svelte';
+  import Tabs from '../ui/Tabs.svelte';
+  import type { Offer, Sending } from './choices';
+  import { send } from './send.svelte';
+  import SendForm from './SendForm.svelte';
+  import Windows from './Windows.svelte';
+
+  const props: { offer: Offer } = $props();
+
+  const { side, text, other } = untrack(() => props.offer);
+  const texts =
+    side === 'positive' ? { positive: text, negative: other } : { positive: other, negative: text };
+  let sending = $state<Sending>(side);
+
+  const onclose = () => (send.offer = undefined);
+</script>
+
+<Sheet title="Send to ComfyUI" {onclose}>
+  <Windows>
+    {#snippet children(canvas, reload)}
+      {#if other !== undefined}
+        <div>
+          <Tabs
+            label="What to send"
+            current={sending}
+            onchoose={(chosen) => (sending = chosen)}
+            tabs={[
+              { id: 'positive', title: 'Positive' },
+              { id: 'negative', title: 'Negative' },
+              { id: 'pair', title: 'Both' },
+            ]}
+          />
+        </div>
+      {/if}
+      {#key sending}<SendForm {canvas} {sending} {texts} {reload} {onclose} />{/key}
+    {/snippet}
+  </Windows>
+</Sheet>
+
+<style>
+  div {
+    height: calc(var(--control) + 4px);
+    margin-top: -6px;
+    border-bottom: 1px solid var(--line);
+  }
+</style>
