@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::commands::history::History;
 use crate::prompt_arguments::{PromptAction, Prompts};
 
 const GLOBAL: &str = "Global options";
@@ -146,7 +147,7 @@ pub enum LibraryCommand {
         file: Option<PathBuf>,
     },
     /// List, show or erase what ComfyUI ran, newest first
-    History(crate::commands::history::History),
+    History(History),
     /// List recent jobs, or show one's report
     Jobs {
         /// The job to report on
@@ -382,7 +383,7 @@ pub enum TrashAction {
 }
 
 /// The commands whose arguments are the terms of a search.
-const SEARCHES: [&str; 2] = ["search", "prompts"];
+const SEARCHES: [&str; 3] = ["search", "prompts", "history"];
 /// NUL cannot occur in an argument, so it safely hides a hyphen from the parser.
 const HIDDEN: &str = "\0";
 
@@ -392,7 +393,9 @@ pub fn parse() -> Arguments {
     hide_negated_terms(&mut words);
     let mut arguments = Arguments::parse_from(words);
     if let Command::InLibrary(
-        LibraryCommand::Search(Search { query, .. }) | LibraryCommand::Prompts(Prompts { query, .. }),
+        LibraryCommand::Search(Search { query, .. })
+        | LibraryCommand::Prompts(Prompts { query, .. })
+        | LibraryCommand::History(History { query, .. }),
     ) = &mut arguments.command
     {
         query.iter_mut().for_each(|term| *term = term.replace(HIDDEN, ""));
@@ -404,6 +407,7 @@ pub fn parse() -> Arguments {
 fn hide_negated_terms(words: &mut [OsString]) {
     let root = Arguments::command();
     let searches = SEARCHES.iter().filter_map(|name| root.find_subcommand(name));
+    let searches = searches.flat_map(|search| search.get_subcommands().chain([search]));
     let options = root.get_arguments().chain(searches.flat_map(|search| search.get_arguments()));
     let with_value: Vec<&str> =
         options.filter(|option| option.get_action().takes_values()).filter_map(|option| option.get_long()).collect();

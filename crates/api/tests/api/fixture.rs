@@ -35,7 +35,10 @@ impl TestServer {
         let engine = Engine::open(root.path().join("library"), Options::default()).await.unwrap();
         let server = Server::bind(engine.clone(), "127.0.0.1", 0).unwrap();
         let stop = CancellationToken::new();
-        let client = Client::builder().no_proxy().redirect(Policy::none()).timeout(Duration::from_secs(60));
+        #[allow(deprecated, reason = "it is the provider that the product uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let client = Client::builder().tls_certs_only([]).no_proxy().redirect(Policy::none());
+        let client = client.timeout(Duration::from_secs(60));
         let this = Self {
             origin: format!("http://{}", server.address()),
             token: server.token().to_owned(),

@@ -13,6 +13,7 @@ mod hosts;
 mod images;
 mod inspection;
 mod jobs;
+mod legacy;
 mod marks;
 mod names;
 mod originals;
@@ -23,6 +24,9 @@ mod previews;
 mod prompts;
 mod relay;
 mod review;
+mod runs;
+#[path = "../../../../tests/support/runs.rs"]
+mod sample_runs;
 mod serving;
 mod sources;
 mod trash;

@@ -7,6 +7,7 @@ mod history;
 mod hosts;
 mod inspect;
 mod killing;
+mod legacy;
 mod location;
 mod marks;
 #[path = "../../../../tests/support/pictures.rs"]

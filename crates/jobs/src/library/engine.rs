@@ -9,6 +9,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::history::Follows;
 use super::job_store::LibraryJobStore;
 use super::watch::Watches;
 use super::{Result, TrashObserver};
@@ -26,6 +27,7 @@ pub struct Engine {
     /// Turns for the previews that someone is waiting to see.
     pub(super) preview_turns: Arc<Semaphore>,
     pub(super) watches: Arc<Watches>,
+    pub(super) follows: Arc<Follows>,
     pub(super) threads: usize,
     pub(super) trash_observer: Option<TrashObserver>,
     pub(super) closing: CancellationToken,
@@ -70,6 +72,7 @@ impl Engine {
             previews: Arc::new(previews.with_renderer(options.renderer).with_extractor(options.extractor)),
             preview_turns: Arc::new(Semaphore::new(options.threads.get())),
             watches: Arc::default(),
+            follows: Arc::default(),
             threads: options.threads.get(),
             trash_observer: options.trash_observer,
             closing: CancellationToken::new(),

@@ -45,14 +45,15 @@ impl Engine {
         Ok(images)
     }
 
-    async fn bring_up_to_date(&self, mut files: Vec<PathBuf>) -> Result<()> {
+    /// Reads those of `files` that are new or have changed, and says whether any has to rest first.
+    pub(super) async fn bring_up_to_date(&self, mut files: Vec<PathBuf>) -> Result<bool> {
         // A survey would walk a folder, and could take an absent file for a sign that its drive is away.
         let files: Vec<PathBuf> = blocking(move || {
             files.retain(|file| fs::symlink_metadata(file).is_ok_and(|found| found.is_file()));
             files.iter().map(|file| as_recorded(file)).collect()
         })
         .await?;
-        let progress = Progress::quiet(self);
+        let (progress, mut is_unsettled) = (Progress::quiet(self), false);
         for source in self.library.sources().await? {
             let paths =
                 Vec::from_iter(files.iter().filter_map(|file| Some(file.strip_prefix(&source.path).ok()?.into())));
@@ -61,9 +62,9 @@ impl Engine {
             }
             let survey = self.survey(&source, paths, &progress).await?.without_retries();
             if survey.has_changes() {
-                self.apply(&source, survey, &progress).await?;
+                is_unsettled |= !self.apply(&source, survey, &progress).await?.unsettled.is_empty();
             }
         }
-        Ok(())
+        Ok(is_unsettled)
     }
 }

@@ -144,8 +144,12 @@ pub enum Origin {
     Parameters,
     /// What a node recorded while it ran.
     Recorded,
+    /// The history of the run that wrote the file.
+    Run,
     /// A person's choice among rival passes.
     Review,
+    /// An imported link that was matched by path alone, and may be wrong. It is not to be sent.
+    Unverified,
 }
 
 /// A LoRA that was applied to the model.

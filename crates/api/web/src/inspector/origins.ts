@@ -9,5 +9,10 @@ export const ORIGINS: Record<Origin, { word: string; sentence: string }> = {
   },
   parameters: { word: 'saved text', sentence: 'From the text that the generator saved.' },
   recorded: { word: 'recorded', sentence: 'Recorded by a node during the run.' },
+  run: { word: 'run', sentence: 'From the run that saved this file.' },
+  unverified: {
+    word: 'unverified',
+    sentence: 'Linked by the Python Prompt Manager. Nothing in the file confirms it.',
+  },
   review: { word: 'review', sentence: 'Chosen in review.' },
 };

@@ -3,6 +3,7 @@
 mod changes;
 mod clips;
 mod file_cases;
+mod history_entries;
 mod jobs;
 mod keeping;
 mod keeping_properties;

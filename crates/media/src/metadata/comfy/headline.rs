@@ -38,6 +38,17 @@ impl<'a> Tracer<'a> {
         } else if chains.is_empty() {
             chains = behind(self.unknown_outputs());
         }
+        self.sum_up(chains, passes, warnings)
+    }
+
+    /// The record of the files that one known node wrote.
+    pub fn generation_behind(&self, output: Node<'a>) -> Generation {
+        let (mut passes, mut warnings) = (Passes::new(), Vec::new());
+        let chains = Vec::from_iter(self.chain(output, &mut passes, &mut warnings));
+        self.sum_up(chains, passes, warnings)
+    }
+
+    fn sum_up(&self, mut chains: Vec<Chain>, mut passes: Passes, mut warnings: Vec<String>) -> Generation {
         if self.is_exhausted() {
             return unresolved(Some("the graph is too large to trace".to_owned()));
         }

@@ -35,6 +35,8 @@ pub struct Tracer<'a> {
     pub side: Cell<Role>,
     pub outlets: OnceCell<Outlets>,
     pub origin: Origin,
+    /// The graph comes from the queue, so no saver can have altered it.
+    pub is_as_queued: bool,
     carrier: Carrier<'a>,
     looked_beyond_graph: Cell<bool>,
     spent: Cell<usize>,
@@ -52,6 +54,7 @@ impl<'a> Tracer<'a> {
             side: Cell::new(Role::Positive),
             outlets: OnceCell::new(),
             origin: carrier.origin,
+            is_as_queued: false,
             carrier,
             looked_beyond_graph: Cell::new(false),
             spent: Cell::new(0),
