@@ -375,7 +375,7 @@ CREATE TABLE verdicts (
 CREATE INDEX verdicts_by_decision ON verdicts (decision_id);
 CREATE UNIQUE INDEX standing_verdicts ON verdicts (content_id) WHERE stands;
 
--- What was last read from an image that has a verdict, for when that is undone.
+-- What was last read from an image that has a verdict or a fill, for when that is undone.
 CREATE TABLE overruled (
     image_id     INTEGER PRIMARY KEY REFERENCES images ON DELETE CASCADE,
     review_shape INTEGER,
@@ -399,6 +399,9 @@ CREATE TRIGGER views_find_their_source AFTER INSERT ON sources BEGIN
     WHERE awaited_source != '' AND json_valid(state)
       AND substr('/' || replace(new.path, '\', '/'), -1 - length(awaited_source)) = '/' || awaited_source;
 END;
+
+-- What has been taken from a Python Prompt Manager library, so that a repeat undoes no later change.
+CREATE TABLE import_receipts (digest BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- Facets ----------------------------------------------------------------------------------------
 -- Facets count a copy in memory, and read again only the blocks of keys that have changed.
@@ -440,9 +443,13 @@ END;
 -- History ---------------------------------------------------------------------------------------
 
 CREATE TABLE hosts (
-    id        INTEGER PRIMARY KEY AUTOINCREMENT,
-    url       TEXT NOT NULL UNIQUE,
-    source_id INTEGER REFERENCES sources ON DELETE SET NULL -- where its outputs land, if known
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    url             TEXT    NOT NULL UNIQUE,
+    name            TEXT,
+    followed        INTEGER NOT NULL,
+    source_id       INTEGER REFERENCES sources ON DELETE SET NULL, -- where its outputs land, if known
+    folders         TEXT, -- JSON
+    last_contact_at INTEGER
 ) STRICT;
 
 CREATE TABLE host_gaps (
@@ -452,41 +459,106 @@ CREATE TABLE host_gaps (
     PRIMARY KEY (host_id, began_at)
 ) STRICT, WITHOUT ROWID;
 
+-- A row is never deleted, so its id is never reused.
 CREATE TABLE runs (
-    id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    host_id     INTEGER NOT NULL REFERENCES hosts,
-    job_id      TEXT    NOT NULL,
-    started_at  INTEGER NOT NULL,
-    dequeued_at INTEGER,
-    finished_at INTEGER,
-    outcome     TEXT    NOT NULL,
-    diagnostics TEXT,
-    erased      INTEGER NOT NULL DEFAULT 0, -- the row stays, emptied, so that catching up does not bring it back
-    UNIQUE (host_id, job_id, started_at)
+    id              INTEGER PRIMARY KEY,
+    host_id         INTEGER NOT NULL REFERENCES hosts,
+    job_id          TEXT    NOT NULL,
+    at              INTEGER NOT NULL, -- its place in lists: the first time known, which never changes
+    started_at      INTEGER,
+    dequeued_at     INTEGER,
+    finished_at     INTEGER,
+    outcome         TEXT    NOT NULL,
+    reason          TEXT,
+    cached          INTEGER NOT NULL,
+    diagnostics     TEXT, -- JSON
+    contexts_state  TEXT    NOT NULL,
+    contexts_digest INTEGER,
+    outputs_state   TEXT    NOT NULL,
+    outputs_digest  INTEGER,
+    erased          INTEGER NOT NULL -- the row stays, emptied, so that catching up does not bring it back
 ) STRICT;
+CREATE INDEX runs_by_job ON runs (host_id, job_id);
+CREATE INDEX runs_by_time ON runs (at, id, host_id, cached, outcome) WHERE NOT erased;
+CREATE INDEX runs_in_progress ON runs (host_id) WHERE outcome = 'running';
 
+-- History's own copy of an exact text. It finds its prompt by digest, so prompts may come and go.
+CREATE TABLE run_texts (
+    id            INTEGER PRIMARY KEY,
+    digest        BLOB    NOT NULL UNIQUE,
+    prompt_digest BLOB    NOT NULL,
+    held          INTEGER NOT NULL DEFAULT 0, -- a tally of the references to it
+    text          TEXT    NOT NULL
+) STRICT;
+CREATE INDEX run_texts_by_prompt ON run_texts (prompt_digest);
+
+CREATE VIRTUAL TABLE run_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');
+
+-- Its texts are rows of `run_texts`, and null where they are unknown.
 CREATE TABLE run_contexts (
-    run_id          INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
-    anchor          TEXT    NOT NULL, -- its place in the graph
-    raw_positive_id INTEGER,
-    raw_negative_id INTEGER,
-    positive_id     INTEGER,
-    negative_id     INTEGER,
-    setup_id        INTEGER,
-    seed            INTEGER,
-    PRIMARY KEY (run_id, anchor)
+    run_id              INTEGER NOT NULL REFERENCES runs,
+    position            INTEGER NOT NULL,
+    anchor              TEXT    NOT NULL, -- its place in the graph
+    setup_id            INTEGER,
+    seed                INTEGER,
+    raw_positive_id     INTEGER,
+    positive_id         INTEGER,
+    prepend_positive_id INTEGER,
+    append_positive_id  INTEGER,
+    raw_negative_id     INTEGER,
+    negative_id         INTEGER,
+    prepend_negative_id INTEGER,
+    append_negative_id  INTEGER,
+    recorded            INTEGER NOT NULL, -- a bit for each of those texts that a node reported
+    PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
 
+-- The texts that find a run: raw, effective, and saved by its nodes. 0 is unknown.
+CREATE TABLE run_prompts (
+    run_id      INTEGER NOT NULL REFERENCES runs,
+    positive_id INTEGER NOT NULL,
+    negative_id INTEGER NOT NULL,
+    prompt_id   INTEGER, -- the prompt and pair whose use this raised, which may since have been deleted
+    pair_id     INTEGER,
+    PRIMARY KEY (run_id, positive_id, negative_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX run_prompts_by_positive ON run_prompts (positive_id);
+
 CREATE TABLE run_outputs (
-    run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    run_id     INTEGER NOT NULL REFERENCES runs,
     node       TEXT    NOT NULL,
     ordinal    INTEGER NOT NULL,
-    path       TEXT    NOT NULL,
+    path       TEXT    NOT NULL, -- within the host's folder
     transient  INTEGER NOT NULL,
     content_id INTEGER REFERENCES contents,
     PRIMARY KEY (run_id, node, ordinal)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX run_outputs_by_content ON run_outputs (content_id);
+CREATE INDEX run_outputs_by_content ON run_outputs (content_id) WHERE content_id NOT NULL;
+CREATE INDEX tied_outputs_by_path ON run_outputs (path) WHERE content_id NOT NULL;
+
+-- What a run knows of a file that it made. That content's images show it where the file does not say.
+CREATE TABLE fills (
+    content_id  INTEGER PRIMARY KEY REFERENCES contents,
+    run_id      INTEGER NOT NULL REFERENCES runs,
+    positive_id INTEGER,
+    negative_id INTEGER,
+    setup_id    INTEGER NOT NULL,
+    seed        INTEGER,
+    pass_seeds  TEXT
+) STRICT;
+CREATE INDEX fills_by_run ON fills (run_id);
+
+-- Records that runs brought and that no edit or import has touched. They go when their runs are erased.
+CREATE TABLE prompts_from_runs (id INTEGER PRIMARY KEY REFERENCES prompts ON DELETE CASCADE) STRICT;
+CREATE TABLE pairs_from_runs (id INTEGER PRIMARY KEY REFERENCES pairs ON DELETE CASCADE) STRICT;
+
+CREATE TRIGGER keep_edited_prompt AFTER UPDATE OF edited_at ON prompts BEGIN
+    DELETE FROM prompts_from_runs WHERE id = new.id;
+END;
+
+CREATE TRIGGER keep_edited_pair AFTER UPDATE OF edited_at ON pairs BEGIN
+    DELETE FROM pairs_from_runs WHERE id = new.id;
+END;
 
 -- Jobs ------------------------------------------------------------------------------------------
 

@@ -21,7 +21,8 @@ const INVARIANTS: &[(&str, &str)] = &[
     (
         "images that differ from their review decision",
         "SELECT count(*) FROM images i LEFT JOIN verdicts v ON v.content_id = i.content_id AND v.stands
-         WHERE (v.id NOT NULL) != (i.id IN (SELECT image_id FROM overruled))
+         WHERE ((v.id NOT NULL) != (i.id IN (SELECT image_id FROM overruled))
+                AND (v.id NOT NULL OR NOT EXISTS (SELECT 1 FROM fills WHERE content_id = i.content_id)))
             OR (v.id NOT NULL AND (i.positive_id, i.negative_id, i.setup_id, i.seed, i.review_shape)
                            IS NOT (v.positive_id, v.negative_id, v.setup_id, v.seed, NULL))",
     ),
@@ -30,6 +31,14 @@ const INVARIANTS: &[(&str, &str)] = &[
         "SELECT count(*) FROM images LEFT JOIN trash ON image_id = id
          WHERE iif(image_id IS NULL, state > 2, state != iif(emptied_at IS NULL, 3, 4))",
     ),
+    (
+        "runs that refer to a text or setup that is gone",
+        "SELECT count(*) FROM run_contexts WHERE setup_id NOT NULL AND setup_id NOT IN (SELECT id FROM setups)
+         UNION ALL SELECT count(*) FROM fills WHERE setup_id NOT IN (SELECT id FROM setups)
+            OR (positive_id NOT NULL AND positive_id NOT IN (SELECT id FROM texts))
+            OR (negative_id NOT NULL AND negative_id NOT IN (SELECT id FROM texts))",
+    ),
+    ("texts of runs that search cannot find", "SELECT count(*) FROM run_texts WHERE id NOT IN (SELECT rowid FROM run_words)"),
     ("documents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM documents"),
     ("contents stored twice", "SELECT count(*) - count(DISTINCT sha256) FROM contents"),
     ("texts that search cannot find", "SELECT count(*) FROM texts WHERE id NOT IN (SELECT rowid FROM text_words)"),
@@ -76,8 +85,10 @@ impl Library {
         // FTS5 checks its index against the layout that this connection last saw, and only a query refreshes that.
         let mut snapshot = self.readers().begin().await.db()?;
         sqlx::query("SELECT rowid FROM text_words LIMIT 1").execute(&mut *snapshot).await.db()?;
-        for &(fault, sql) in INVARIANTS {
-            let counts: Vec<i64> = sqlx::query_scalar(sql).fetch_all(&mut *snapshot).await.db()?;
+        sqlx::query("SELECT rowid FROM run_words LIMIT 1").execute(&mut *snapshot).await.db()?;
+        let miscounted = crate::history::count_miscounted_texts();
+        for &(fault, sql) in INVARIANTS.iter().chain([&("wrong tallies of a run's text", miscounted.as_str())]) {
+            let counts: Vec<i64> = sqlx::query_scalar(sqlx::AssertSqlSafe(sql)).fetch_all(&mut *snapshot).await.db()?;
             faults.extend(counts.into_iter().filter(|&count| count > 0).map(|count| format!("{fault}: {count}")));
         }
 

@@ -139,9 +139,9 @@ impl Library {
         )
         .await?;
         let images = Vec::from_iter(hashed.iter().map(|image| image.id.0));
-        // Open pages should see a copy gain the marks of its twin. A verdict is one of them.
+        // Open pages should see a copy gain the marks of its twin. A verdict is one of them, and a fill is like one.
         let sql = "SELECT 1 FROM json_each(?) wanted CROSS JOIN images i ON i.id = wanted.value
-                   CROSS JOIN marks USING (content_id) LIMIT 1";
+                   WHERE i.content_id IN (SELECT content_id FROM marks) OR i.content_id IN (SELECT content_id FROM fills) LIMIT 1";
         let marked = sqlx::query(sql).bind(crate::sql::json_list(images.iter().copied()));
         if marked.fetch_optional(&mut *transaction).await.db()?.is_some() {
             overrule::apply_after_hashing(&mut transaction, images).await?;
@@ -160,9 +160,13 @@ impl Library {
         self.select(sqlx::query(sql), |row| Ok(ImageId(row.take()?))).await
     }
 
-    /// The sizes of all marked content. A new file of such a size may be a marked one that was moved.
+    /// The sizes of all content that is marked, or that a run filled in.
+    ///
+    /// A new file of such a size may be a marked one that was moved.
     pub async fn marked_sizes(&self) -> Result<HashSet<u64>> {
-        let sql = "SELECT json_group_array(size) FROM marks CROSS JOIN contents ON id = content_id";
+        let sql =
+            "SELECT json_group_array(size) FROM (SELECT content_id FROM marks UNION ALL SELECT content_id FROM fills)
+            CROSS JOIN contents ON id = content_id";
         Ok(self.select(sqlx::query(sql), crate::images::json).await?.pop().unwrap_or_default())
     }
 }

@@ -39,6 +39,10 @@ ids! {
     NameId,
     /// The id of an edit of many images' marks, which is never reused.
     EditId,
+    /// The id of a ComfyUI server that runs come from, which is never reused.
+    HostId,
+    /// A run's id, which is never reused.
+    RunId,
 }
 
 /// The SHA-256 of a file or a document. It displays as hex.

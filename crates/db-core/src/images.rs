@@ -99,7 +99,8 @@ impl Library {
                 u.generator, u.model, u.sampler, u.scheduler, u.steps, u.cfg, u.loras, u.node_types, u.details,
                 (SELECT id FROM prompts WHERE id = positive.prompt_id AND is_parent),
                 (SELECT id FROM pairs WHERE positive_id = positive.prompt_id AND negative_id = negative.prompt_id),
-                i.workflow_id NOT NULL, i.graph_id NOT NULL, i.id IN (SELECT image_id FROM overruled)
+                i.workflow_id NOT NULL, i.graph_id NOT NULL, 
+                EXISTS (SELECT 1 FROM verdicts WHERE content_id = i.content_id AND stands)
             FROM json_each(?) wanted
             CROSS JOIN images i ON i.id = wanted.value {PLACE_JOINS}
             CROSS JOIN setups u ON u.id = i.setup_id

@@ -30,7 +30,9 @@ mod vocabulary;
 pub use contents::{Content, HashedImage, ImageFile, PreviewState};
 pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
 pub use error::{Error, Result};
-pub use ids::{DecisionId, EditId, FolderId, HostId, ImageId, NameId, PairId, PromptId, RunId, Sha256, SourceId, ViewId};
+pub use ids::{
+    DecisionId, EditId, FolderId, HostId, ImageId, NameId, PairId, PromptId, RunId, Sha256, SourceId, ViewId,
+};
 pub use images::{Image, ImageState};
 pub use ingest::{FileReading, Ingested, KnownFile};
 pub use jobs::StoredJob;
@@ -38,10 +40,11 @@ pub use library::{DATABASE_FILE, Library};
 pub use marks::{EDITS_KEPT, Edit, Marked, Marks, MarksChange, Undone};
 pub use names::NameKind;
 pub use place::Place;
-pub use prompts::{Census, LiteralImages, LiteralPrompts, Retired, SearchList, SearchListInputs, Slice, TagRule, comma_list,
-    ListedPrompt, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail, PromptDetails, PromptEdit,
-    PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged, ProtectedPrompt, Protection,
-    SavedPrompt, TagMode, Variant, VariantScope, present,
+pub use prompts::{
+    Census, ListedPrompt, LiteralImages, LiteralPrompts, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail,
+    PromptDetails, PromptEdit, PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged,
+    ProtectedPrompt, Protection, Retired, SavedPrompt, SearchList, SearchListInputs, Slice, TagMode, TagRule, Variant,
+    VariantScope, comma_list, present,
 };
 pub use record::{Facts, Kind, Lora, PromptText, Setup, Stamp};
 pub use review::{Decision, Filing};

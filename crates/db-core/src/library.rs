@@ -127,6 +127,11 @@ impl Library {
         &self.shared.readers
     }
 
+    /// Only for what cannot be done inside a transaction.
+    pub(crate) fn writer(&self) -> &SqlitePool {
+        &self.shared.writer
+    }
+
     pub(crate) async fn select<T>(
         &self,
         statement: Statement<'_>,

@@ -68,6 +68,7 @@ fn shared<'de, Owned: Deserialize<'de> + Into<T>, T, D: Deserializer<'de>>(deser
 
 /// A LoRA and how strongly it was applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = StoredLora))]
 pub struct Lora {
     /// Its file name.
     pub name: String,

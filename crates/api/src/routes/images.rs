@@ -7,6 +7,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::files::Version;
+use super::runs::{self, ImageRun};
 use super::selection::Listing;
 use super::{List, Paging};
 use crate::error::Result;
@@ -62,6 +63,8 @@ pub(super) struct ImageDetail {
     /// Null if its prompts were never in question.
     #[schema(required)]
     review: Option<Review>,
+    /// The newest 20 runs that reported its file.
+    runs: Vec<ImageRun>,
     #[serde(flatten)]
     generation: Generation,
 }
@@ -121,7 +124,7 @@ pub(super) async fn list_images(
 pub(super) async fn get_image(engine: Data<Engine>, id: Path<i64>) -> Result<Json<ImageDetail>> {
     let id = ImageId(id.into_inner());
     let image = engine.library().image(id).await?.ok_or(Error::ImageNotFound(id))?;
-    Ok(Json(ImageDetail::new(image, &engine.library().sources().await?, &engine)?))
+    Ok(Json(ImageDetail::new(image, &engine.library().sources().await?, &engine).await?))
 }
 
 impl ImageItem {
@@ -149,10 +152,11 @@ impl ImageItem {
 }
 
 impl ImageDetail {
-    pub(super) fn new(image: Image, sources: &[Source], engine: &Engine) -> Result<Self> {
+    pub(super) async fn new(image: Image, sources: &[Source], engine: &Engine) -> Result<Self> {
         let source = sources.iter().find(|source| source.id == image.source).ok_or(Error::ImageNotFound(image.id))?;
         let (preview_url, file_url) = urls(engine, image.id, image.stamp);
         Ok(Self {
+            runs: runs::of_image(engine, image.id).await?,
             generation: generation(&image.facts),
             card: ImageCard {
                 id: image.id,

@@ -77,7 +77,7 @@ pub(super) async fn list_review(engine: Data<Engine>, paging: Query<Paging>) -> 
             Entry::Vacant(count) => *count.insert(library.count_awaiting_review(shape).await?),
         };
         let candidates = candidates(&generation(&image.facts)).into_iter().cloned().collect();
-        items.push(ReviewItem { image: ImageDetail::new(image, &sources, &engine)?, candidates, same_shape });
+        items.push(ReviewItem { image: ImageDetail::new(image, &sources, &engine).await?, candidates, same_shape });
     }
     Ok(Json(List { items, total: page.total, next_cursor: page.next_cursor }))
 }

@@ -1,4 +1,4 @@
-//! The columns that say how a file was made. Images have them, and so do the verdicts that overrule them.
+//! The columns that say how a file was made. Images have them, and so do the verdicts and fills that overrule them.
 
 use sqlx::SqliteConnection;
 
@@ -20,7 +20,7 @@ pub(crate) async fn store(
     connection: &mut SqliteConnection,
     dated: &[(&Facts, i64)],
 ) -> Result<Vec<GenerationColumns>> {
-    let setup_ids = setups::store(connection, dated).await?;
+    let setup_ids = setups::store(connection, &Vec::from_iter(dated.iter().map(|(facts, _)| &facts.setup))).await?;
     let text_ids = texts::store(connection, dated).await?;
     let columns =
         dated.iter().zip(setup_ids).zip(text_ids).map(|(((facts, _), setup_id), text_ids)| GenerationColumns {

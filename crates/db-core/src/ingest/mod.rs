@@ -3,7 +3,7 @@
 pub(crate) mod columns;
 mod rewrites;
 mod rows;
-mod setups;
+pub(crate) mod setups;
 pub(crate) mod texts;
 
 use std::ffi::OsString;

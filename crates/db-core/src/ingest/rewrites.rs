@@ -96,7 +96,9 @@ async fn add_marks(connection: &mut SqliteConnection, from: i64, to: i64) -> Res
          SELECT collection_id, ?2, added_at FROM collection_members WHERE content_id = ?1;
 
          INSERT OR IGNORE INTO verdicts (decision_id, content_id, {NAMES})
-         SELECT decision_id, ?2, {NAMES} FROM verdicts WHERE content_id = ?1 AND stands"
+         SELECT decision_id, ?2, {NAMES} FROM verdicts WHERE content_id = ?1 AND stands;
+
+         INSERT OR IGNORE INTO fills (content_id, run_id, {NAMES}) SELECT ?2, run_id, {NAMES} FROM fills WHERE content_id = ?1"
     );
     assembled(sql).bind(from).bind(to).execute(connection).await.db().map(drop)
 }

@@ -6,16 +6,16 @@ use sqlx::SqliteConnection;
 
 use crate::ids::{Digest, digest};
 use crate::sql::{ids_by_digest, with_values};
-use crate::{Facts, Result, Setup};
+use crate::{Result, Setup};
 
-/// Returns the id of each one's setup.
-pub(super) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i64)]) -> Result<Vec<i64>> {
+/// Returns the id of each.
+pub(crate) async fn store(connection: &mut SqliteConnection, setups: &[&Setup]) -> Result<Vec<i64>> {
     let mut distinct: Vec<(Digest, &Setup)> = Vec::new();
     let mut seen = HashSet::default();
-    let mut digests = Vec::with_capacity(dated.len());
+    let mut digests = Vec::with_capacity(setups.len());
     // Neighbouring files mostly share a setup, and comparing is cheaper than hashing.
-    for run in dated.chunk_by(|(a, _), (b, _)| a.setup == b.setup) {
-        let setup = &run[0].0.setup;
+    for run in setups.chunk_by(|a, b| a == b) {
+        let setup = run[0];
         let digest = setup_digest(setup);
         if seen.insert(digest) {
             distinct.push((digest, setup));

@@ -10,7 +10,7 @@ use crate::library::Durability;
 use crate::sql::{last_id, map_rows};
 use crate::{Error, Facts, Library, PairId, PromptId, PromptText, Result};
 
-const TEXT_LIMIT: usize = 256 << 10;
+pub(crate) const TEXT_LIMIT: usize = 256 << 10;
 
 /// A prompt to save.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

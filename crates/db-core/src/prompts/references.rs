@@ -16,11 +16,11 @@ const WANTED: &str = "(SELECT value FROM json_each(?1))";
 /// The image was replaced, or emptied from the trash. No search shows it, so it protects nothing.
 const GONE: &str = "+state IN (2, 4)";
 
-/// The texts of review decisions, undone ones too, of what they overruled, and of runs.
+/// The texts of review decisions, undone ones too, of runs' fills, and of what they overruled.
+/// A run itself has copies of its texts, and protects nothing.
 const HISTORY: &str = "SELECT positive_id, negative_id FROM verdicts
     UNION ALL SELECT positive_id, negative_id FROM overruled
-    UNION ALL SELECT positive_id, negative_id FROM run_contexts
-    UNION ALL SELECT raw_positive_id, raw_negative_id FROM run_contexts";
+    UNION ALL SELECT positive_id, negative_id FROM fills";
 
 /// Why a prompt or a variant must stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,7 +29,7 @@ const HISTORY: &str = "SELECT positive_id, negative_id FROM verdicts
 pub enum Protection {
     /// An image was made with it, even one that is missing or in the trash.
     Images,
-    /// A review decision or a run names it.
+    /// A review decision or a run gave it to a file.
     History,
     /// It is the negative of another prompt's variant.
     Negative,
@@ -41,7 +41,7 @@ impl fmt::Display for Protection {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Images => "images were made with it, which may be missing or in the trash",
-            Self::History => "a review decision or a run names it",
+            Self::History => "a review decision or a run gave it to a file",
             Self::Negative => "it is another prompt's negative",
             Self::Variants => "it has variants",
         })

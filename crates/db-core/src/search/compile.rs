@@ -136,8 +136,8 @@ pub(super) fn matching_texts(expression: &Expression) -> Option<Filter> {
 }
 
 /// The expression as an FTS5 query, if it is one of words alone.
-fn full_text(expression: &Expression) -> Option<String> {
-    let all = |parts: Vec<&Expression>| parts.into_iter().map(full_text).collect::<Option<Vec<_>>>();
+pub(crate) fn full_text<F>(expression: &Expression<F>) -> Option<String> {
+    let all = |parts: Vec<&Expression<F>>| parts.into_iter().map(full_text).collect::<Option<Vec<_>>>();
     match expression {
         Expression::Words(words) => Some(phrase(words)),
         Expression::Any(parts) => Some(format!("({})", all(parts.iter().collect())?.join(" OR "))),
@@ -160,7 +160,7 @@ fn full_text(expression: &Expression) -> Option<String> {
 }
 
 /// Joins in halves, because SQLite refuses an expression that is a thousand deep.
-fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
+pub(crate) fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
     if parts.len() <= 1 {
         return parts.pop().unwrap_or(Filter::new("1"));
     }

@@ -24,8 +24,17 @@ const IN_CATEGORY: &str =
                           CROSS JOIN texts t ON t.prompt_id = p.id WHERE key = ?)
         AND NOT EXISTS (SELECT 1 FROM marks WHERE content_id = i.content_id AND category_id NOT NULL)))";
 
+/// An image of a run in which a prompt was the raw text. If that run had other prompts too, it must show this one's
+/// effective text.
+const TYPED: &str = "i.id IN (SELECT made.id FROM prompts p CROSS JOIN run_texts t ON t.prompt_digest = p.digest
+    CROSS JOIN run_prompts l ON l.positive_id = t.id
+    CROSS JOIN run_contexts c ON c.run_id = l.run_id AND c.raw_positive_id = t.id
+    CROSS JOIN run_outputs o ON o.run_id = c.run_id CROSS JOIN images made ON made.content_id = o.content_id
+    WHERE p.id = ? AND (NOT EXISTS (SELECT 1 FROM run_contexts WHERE run_id = c.run_id AND raw_positive_id IS NOT t.id)
+        OR (SELECT text FROM texts WHERE id = made.positive_id) = (SELECT text FROM run_texts WHERE id = c.positive_id)))";
+
 /// The filter for `name:value`, or none if that is not a field with a valid value.
-pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
+pub(crate) fn filter(name: &str, value: &str) -> Option<Filter> {
     use Argument::{Integer, Real, Text};
 
     if value.is_empty() {
@@ -56,6 +65,8 @@ pub(super) fn filter(name: &str, value: &str) -> Option<Filter> {
             (marked("collection_members JOIN collections ON id = collection_id WHERE key = ?"), whole_name())
         }
         "prompt" => ("i.positive_id IN (SELECT id FROM texts WHERE prompt_id = ?)".into(), vec![id()?]),
+        "run" => (marked("run_outputs WHERE run_id = ?"), vec![id()?]),
+        "typed" => (TYPED.into(), vec![id()?]),
         "variant" if value.eq_ignore_ascii_case("none") => {
             let clues = "SELECT id FROM texts WHERE prompt_id IS NULL";
             (format!("(i.negative_id IS NULL OR i.negative_id IN ({clues}))"), Vec::new())
@@ -112,12 +123,17 @@ fn setup(condition: &str) -> String {
 
 /// Selects the `id` of each text that holds `text`.
 pub(crate) fn texts_containing(text: &str) -> Filter {
-    let mut filter = Filter::new("SELECT id FROM texts WHERE text REGEXP ?");
+    containing(["texts", "text_words"], text)
+}
+
+/// The same for any table of texts, with the index of its words.
+pub(crate) fn containing([table, index]: [&str; 2], text: &str) -> Filter {
+    let mut filter = Filter::new(&format!("SELECT id FROM {table} WHERE text REGEXP ?"));
     filter.arguments.push(Argument::Text(any_part_of_text(text)));
     // The text may start inside a word, but what follows a space starts one, so the index can narrow the search.
     let later_words = text.split_once(' ').map(|(_, rest)| index_words(rest)).filter(|words| !words.is_empty());
     if let Some(words) = later_words {
-        filter.sql += " AND id IN (SELECT rowid FROM text_words WHERE text_words MATCH ?)";
+        filter.sql += &format!(" AND id IN (SELECT rowid FROM {index} WHERE {index} MATCH ?)");
         filter.arguments.push(Argument::Text(phrase(&words)));
     }
     filter.run_once()

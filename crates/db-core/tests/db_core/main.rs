@@ -20,6 +20,8 @@ mod prompt_listing;
 mod prompt_lists;
 mod prompts;
 mod rewrites;
+mod run_erasing;
+mod runs;
 mod sources;
 mod typing;
 mod views;

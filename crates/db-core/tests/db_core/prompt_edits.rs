@@ -168,8 +168,7 @@ async fn one_prompt_that_anything_refers_to_stops_a_whole_deletion() {
         ids.push(save(&library, text, negative, json!({})).await.prompt.id);
     }
     library
-        .plant("INSERT INTO hosts (url) VALUES ('host'); INSERT INTO runs (host_id, job_id, started_at, outcome) VALUES (1, 'a', 1, 'done');
-                INSERT INTO run_contexts (run_id, anchor, raw_negative_id) SELECT 1, '3', id FROM texts WHERE text = 'run'")
+        .plant("INSERT INTO fills (content_id, run_id, setup_id, negative_id) SELECT 1, 1, 1, id FROM texts WHERE text = 'run'")
         .await;
 
     use Protection::*;
