@@ -11,6 +11,7 @@ from pathlib import Path
 
 import correctness
 import crashes
+import legacy
 import memory
 import previews
 import routes
@@ -29,6 +30,7 @@ MEASUREMENTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
     "routes": routes.measure,
     "memory": memory.measure,
     "crash": crashes.measure,
+    "legacy": legacy.measure,
 }
 
 

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 /// How many tags an image, a prompt or a pair can have.
 pub(crate) const MOST_TAGS: usize = 500;
-const MOST_CHARACTERS: usize = 200;
+pub(crate) const MOST_CHARACTERS: usize = 200;
 
 /// One of the library's lists of names. Case, Unicode form and outer space do not tell names apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,15 +1,16 @@
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use promptarium_db_core::portable::{ImportReport, Portable, RecordKind, Tally};
+use promptarium_db_core::portable::{ImportReport, Portable, RecordKind, Remark, Tally};
 use promptarium_db_core::{DATABASE_FILE, ImageId};
 use promptarium_jobs::registry::JobState;
-use promptarium_jobs::{Engine, Options, read_import};
+use promptarium_jobs::{Engine, LegacyImport, Options, old_databases, read_import};
 use serde_json::json;
 
+use super::legacy;
 use crate::arguments::Import;
 use crate::failure::hinted;
 use crate::output::{Output, note, one_line};
@@ -47,22 +48,47 @@ pub async fn print_csv(engine: &Engine, images: Vec<ImageId>, output: &mut Outpu
 /// Reads the file before the library is opened, so that neither a bad file nor a dry run leaves a new library behind.
 pub async fn import(
     library: &Path,
-    Import { path, dry_run, paragraphs }: Import,
+    Import { path, maps, dry_run, paragraphs }: Import,
     output: &mut Output,
 ) -> Result<ExitCode> {
-    let portable = read_import(&path, paragraphs)
-        .map_err(|cause| hinted(format!("`{}`: {cause}", one_line(&path.to_string_lossy())), "nothing was imported"))?;
+    let refusal = |cause: &dyn Display| {
+        hinted(format!("`{}`: {cause}", one_line(&path.to_string_lossy())), "nothing was imported")
+    };
+    let input = match &old_databases(&path)[..] {
+        [database, others @ ..] => {
+            for other in others {
+                note(&one_line(&format!(
+                    "warning: `{}` is an older library; name it to import it too",
+                    other.display()
+                )));
+            }
+            Input::Library(LegacyImport { database: database.clone(), maps, confined: false })
+        }
+        [] if path.is_dir() => return Err(refusal(&"this folder holds no Prompt Manager library (prompts.db)")),
+        [] if !maps.is_empty() || (path.is_file() && path.extension().is_some_and(|extension| extension == "db")) => {
+            return Err(refusal(&"this is not a SQLite database, so it is no Prompt Manager library"));
+        }
+        [] => Input::Records(Box::new(read_import(&path, paragraphs).map_err(|cause| refusal(&cause))?)),
+    };
     let is_new = !library.is_file() && !library.join(DATABASE_FILE).exists();
     let stand_in = (is_new && dry_run).then(tempfile::tempdir).transpose()?;
     let engine = Engine::open(stand_in.as_ref().map_or(library, |folder| folder.path()), Options::default()).await?;
-    let status = merge(&engine, &portable, dry_run, output).await;
+    let status = match input {
+        Input::Library(import) => legacy::import(&engine, import, dry_run, output).await,
+        Input::Records(portable) => merge(&engine, &portable, dry_run, output).await,
+    };
     engine.close().await;
     status
 }
 
+enum Input {
+    Library(LegacyImport),
+    Records(Box<Portable>),
+}
+
 async fn merge(engine: &Engine, portable: &Portable, dry_run: bool, output: &mut Output) -> Result<ExitCode> {
     let imported = engine.import(portable, dry_run).await?;
-    output.record(&imported.report, || describe(&imported.report))?;
+    output.record(&imported.report, || describe(&imported.report, false))?;
     output.flush()?;
     if let Some(job) = imported.job {
         let ended = follow(engine, job).await?;
@@ -73,7 +99,17 @@ async fn merge(engine: &Engine, portable: &Portable, dry_run: bool, output: &mut
     Ok(ExitCode::SUCCESS)
 }
 
-fn describe(report: &ImportReport) -> String {
+pub fn list_remarks(text: &mut String, label: &str, remarks: &[Remark], total: u64) {
+    for remark in remarks.iter().take(REMARKS_SHOWN) {
+        _ = writeln!(text, "{label}: {}: {}", one_line(&remark.place), one_line(&remark.text));
+    }
+    if total > REMARKS_SHOWN as u64 {
+        _ = writeln!(text, "{label}: {total} in all; --json lists the first 1,000");
+    }
+}
+
+/// `has_more` says that the import brings something that the report does not count.
+pub fn describe(report: &ImportReport, has_more: bool) -> String {
     let mut text = String::new();
     for Tally { kind, added, merged, unchanged, skipped } in &report.tallies {
         let kind = match kind {
@@ -83,16 +119,8 @@ fn describe(report: &ImportReport) -> String {
         _ = writeln!(text, "{kind}: {added} added, {merged} merged, {unchanged} unchanged, {skipped} skipped");
     }
     let skipped = report.tallies.iter().map(|tally| tally.skipped).sum();
-    for (label, remarks, total) in
-        [("skipped", &report.skipped, skipped), ("clash", &report.clashes, report.clash_count)]
-    {
-        for remark in remarks.iter().take(REMARKS_SHOWN) {
-            _ = writeln!(text, "{label}: {}: {}", one_line(&remark.place), one_line(&remark.text));
-        }
-        if total > REMARKS_SHOWN as u64 {
-            _ = writeln!(text, "{label}: {total} in all; --json lists the first 1,000");
-        }
-    }
+    list_remarks(&mut text, "skipped", &report.skipped, skipped);
+    list_remarks(&mut text, "clash", &report.clashes, report.clash_count);
     if report.waiting > 0 {
         _ = writeln!(
             text,
@@ -101,7 +129,7 @@ fn describe(report: &ImportReport) -> String {
         );
     }
     report.notices.iter().for_each(|notice| _ = writeln!(text, "{}", one_line(notice)));
-    text + match (report.has_changes(), report.dry_run) {
+    text + match (report.has_changes() || has_more, report.dry_run) {
         (false, _) => "Nothing is new to the library.",
         (true, true) => "This was a dry run; nothing was written.",
         (true, false) => "Imported.",

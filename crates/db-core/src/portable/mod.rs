@@ -5,6 +5,7 @@
 
 mod check;
 mod export;
+pub mod legacy;
 mod merge;
 mod model;
 mod read;

@@ -167,7 +167,7 @@ impl ImportReport {
     }
 }
 
-fn remark(remarks: &mut Vec<Remark>, place: impl Display, text: &str) {
+pub(super) fn remark(remarks: &mut Vec<Remark>, place: impl Display, text: &str) {
     if remarks.len() < MOST_REMARKS {
         remarks.push(Remark { place: place.to_string(), text: text.into() });
     }

@@ -109,7 +109,7 @@ fn verdict(image: &Image, node: Option<&str>) -> Option<Facts> {
     Some(record::with_generation(image.facts.clone(), settled_on(pass, generation), &mut record::Notes::default()))
 }
 
-fn settled_on(pass: Pass, mut generation: Generation) -> Generation {
+pub(super) fn settled_on(pass: Pass, mut generation: Generation) -> Generation {
     for (prompt, chosen) in [(&mut generation.positive, pass.positive), (&mut generation.negative, pass.negative)] {
         if prompt.status == Status::Ambiguous {
             *prompt = chosen;

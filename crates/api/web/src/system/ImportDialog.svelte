@@ -7,6 +7,7 @@
   import { asBody } from '../ui/files';
   import Loading from '../ui/Loading.svelte';
   import { toast } from '../ui/toast.svelte';
+  import DialogFooter from './DialogFooter.svelte';
   import FileDrop from './FileDrop.svelte';
   import ImportReport from './ImportReport.svelte';
   import { changes, FORMATS, summary } from './report';
@@ -79,14 +80,13 @@
       Blank lines separate the prompts
     </label>
   {/if}
-  <footer>
-    <button class="button" onclick={onclose}>Cancel</button>
+  <DialogFooter {onclose}>
     {#if plan.value}
       <button class="button primary" disabled={!ready} onclick={() => file && confirm(file)}>
         {busy ? 'Importing…' : 'Import'}
       </button>
     {/if}
-  </footer>
+  </DialogFooter>
 </SourceDialog>
 
 <style>
@@ -101,17 +101,5 @@
     gap: 8px;
     min-height: var(--control);
     margin-top: 8px;
-  }
-
-  /* A long report scrolls behind the buttons. */
-  footer {
-    position: sticky;
-    bottom: -14px;
-    display: flex;
-    justify-content: flex-end;
-    gap: 8px;
-    margin: 4px 0 -14px;
-    padding: 10px 0 18px;
-    background: var(--raised);
   }
 </style>

@@ -5,6 +5,7 @@
   import { toast } from '../ui/toast.svelte';
   import FileDrop from './FileDrop.svelte';
   import ImportDialog from './ImportDialog.svelte';
+  import LegacyPanel from './LegacyPanel.svelte';
   import Panel from './Panel.svelte';
 
   let file = $state.raw<File>();
@@ -37,5 +38,7 @@
 >
   <FileDrop onfile={(chosen) => (file = chosen)} idle={file !== undefined} />
 </Panel>
+
+<LegacyPanel />
 
 {#if file}<ImportDialog initial={file} onclose={() => (file = undefined)} />{/if}

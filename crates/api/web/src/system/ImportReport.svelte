@@ -1,29 +1,21 @@
 <!-- @component What an import would do with each record of its file. -->
 <script lang="ts">
-  import type { Imported } from '../api/client';
+  import type { Snippet } from 'svelte';
   import { formatCount, formatNumber } from '../ui/format';
-  import { changes, KINDS, OUTCOMES, total } from './report';
+  import Remarks from './Remarks.svelte';
+  import { changes, KINDS, OUTCOMES, total, type Report } from './report';
 
-  const { report }: { report: Imported } = $props();
+  interface Props {
+    report: Report;
+    /** The import brings something that the report does not count, which `children` tell of. */
+    hasMore?: boolean;
+    children?: Snippet;
+  }
+
+  const { report, hasMore = false, children }: Props = $props();
 
   const outcomes = $derived(OUTCOMES.filter((outcome) => total(report, outcome) > 0));
 </script>
-
-{#snippet remarks(title: string, count: number, list: Imported['skipped'])}
-  {#if count > 0}
-    <details open={count <= 3}>
-      <summary>{title} <span class="count">{formatNumber(count)}</span></summary>
-      <ul class="remarks">
-        {#each list as { place, text }, index (index)}
-          <li><span class="muted">{place}:</span> {text}</li>
-        {/each}
-        {#if count > list.length}
-          <li class="muted">and {formatNumber(count - list.length)} more</li>
-        {/if}
-      </ul>
-    </details>
-  {/if}
-{/snippet}
 
 <div class="report">
   {#if report.tallies.length > 0}
@@ -49,7 +41,7 @@
     </div>
   {/if}
 
-  {#if changes(report) === 0}<p>Nothing in this file is new to the library.</p>{/if}
+  {#if changes(report) === 0 && !hasMore}<p>Nothing in this file is new to the library.</p>{/if}
   {#if report.waiting > 0}
     <p>
       The library has not seen {formatCount(report.waiting, 'marked file')}. Marks wait, and show
@@ -57,6 +49,7 @@
     </p>
   {/if}
   {#each report.notices as notice, index (index)}<p class="notice">{notice}</p>{/each}
+  {@render children?.()}
 
   {#if report.samples.length > 0}
     <h3 class="eyebrow">First new prompts</h3>
@@ -71,8 +64,12 @@
     </ul>
   {/if}
 
-  {@render remarks('The library keeps its own value', report.clash_count, report.clashes)}
-  {@render remarks('Skipped', total(report, 'skipped'), report.skipped)}
+  <Remarks
+    title="The library keeps its own value"
+    count={report.clash_count}
+    list={report.clashes}
+  />
+  <Remarks title="Skipped" count={total(report, 'skipped')} list={report.skipped} />
 </div>
 
 <style>
@@ -138,16 +135,5 @@
 
   .negative {
     border-color: var(--negative);
-  }
-
-  summary {
-    font-weight: 500;
-  }
-
-  .remarks {
-    max-height: 160px;
-    margin-top: 4px;
-    overflow-y: auto;
-    font-size: 12px;
   }
 </style>

@@ -1,6 +1,7 @@
 import type { Imported } from '../api/client';
 import { formatCount } from '../ui/format';
 
+export type Report = Omit<Imported, 'job'>;
 type Tally = Imported['tallies'][number];
 
 export const FORMATS: Record<Imported['format'], string> = {
@@ -26,11 +27,11 @@ export const KINDS: Record<Tally['kind'], string> = {
 
 export const OUTCOMES = ['added', 'merged', 'unchanged', 'skipped'] as const;
 
-export function total(report: Imported, outcome: (typeof OUTCOMES)[number]): number {
+export function total(report: Report, outcome: (typeof OUTCOMES)[number]): number {
   return report.tallies.reduce((sum, tally) => sum + tally[outcome], 0);
 }
 
-export const changes = (report: Imported) =>
+export const changes = (report: Report) =>
   total(report, 'added') + total(report, 'merged') + report.respelt;
 
 /** One sentence on an import that is done. */

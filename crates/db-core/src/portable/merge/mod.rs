@@ -13,6 +13,7 @@ use sqlx::SqliteConnection;
 use super::report::Outcome;
 use super::{Format, ImportReport, Portable, RecordKind};
 use crate::error::DatabaseResult;
+use crate::ids::Digest;
 use crate::library::Durability;
 use crate::names::{NameKind, distinct, name_key};
 use crate::sql::{json_list, last_id};
@@ -26,6 +27,10 @@ impl Library {
     ///
     /// A dry run does the same work and rolls it back, so its report is that of the real one.
     pub async fn import(&self, portable: &Portable, dry_run: bool) -> Result<ImportReport> {
+        self.merge(portable, dry_run, &[]).await
+    }
+
+    pub(super) async fn merge(&self, portable: &Portable, dry_run: bool, receipts: &[Digest]) -> Result<ImportReport> {
         portable.check()?;
         let (format, notices) = (portable.format, portable.notices.clone());
         let mut report = ImportReport { format, dry_run, notices, ..ImportReport::default() };
@@ -53,7 +58,8 @@ impl Library {
         views::merge(&mut transaction, &portable.views, &mut report).await?;
         report.waiting = count_unseen(&mut transaction, contents).await?;
 
-        if !dry_run && report.has_changes() {
+        if !dry_run && (report.has_changes() || !receipts.is_empty()) {
+            super::legacy::keep_receipts(&mut transaction, receipts).await?;
             self.publish(transaction).await?;
         } else {
             transaction.rollback().await.db()?;

@@ -39,7 +39,7 @@ impl Engine {
         Ok(self.jobs.start(spec, move |job| async move { Ok(engine.run_scan(after, job).await?) }).await?)
     }
 
-    async fn run_scan(&self, after: AfterScan, job: JobContext) -> Result<String> {
+    pub(super) async fn run_scan(&self, after: AfterScan, job: JobContext) -> Result<String> {
         let progress = Progress::of(job.clone(), self);
         job.status("Looking for files");
         // Watching first, so that no file falls between the walk and the first event.

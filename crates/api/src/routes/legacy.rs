@@ -1,0 +1,96 @@
+//! Importing a library of the Python Prompt Manager.
+
+use actix_web::web::{self, Data, Json, ReqData};
+use actix_web::{HttpResponse, get, post};
+use promptarium_jobs::registry::JobSummary;
+use promptarium_jobs::{AfterScan, Engine, FoundLibrary, LegacyImport, LegacyReport, old_databases, typed_path};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::List;
+use crate::access::ThroughPack;
+use crate::error::{ApiError, Code, Result};
+
+/// An old library, by `id` or by `path`.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LegacyChoice {
+    /// One of those that were found.
+    id: Option<String>,
+    /// A `prompts.db`, a backup of one, or a folder that holds one.
+    path: Option<String>,
+    /// Where its folders of images are now.
+    #[serde(default)]
+    maps: Vec<FolderMap>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct FolderMap {
+    /// As the old library spells it.
+    old: String,
+    /// A full path on the server.
+    new: String,
+}
+
+impl LegacyChoice {
+    async fn resolve(self, engine: &Engine, confined: bool) -> Result<LegacyImport> {
+        let outside = || {
+            let message = "Through ComfyUI, only a library that was found can be imported, into the present folders. \
+                           Open Promptarium at its own address, or use its command line.";
+            ApiError::new(Code::OutsideAllowed, message)
+        };
+        let database = match (self.id, self.path) {
+            (_, Some(_)) if confined => return Err(outside()),
+            (Some(id), None) => engine.find_legacy().await?.into_iter().find(|found| found.id == id).map(|it| it.path),
+            (None, Some(path)) => {
+                let path = typed_path(&path)?;
+                web::block(move || old_databases(&path)).await.map_err(ApiError::internal)?.into_iter().next()
+            }
+            _ => return Err(ApiError::new(Code::InvalidRequest, "Give either `id` or `path`.")),
+        };
+        let database =
+            database.ok_or_else(|| ApiError::new(Code::InvalidRequest, "No Prompt Manager library is there."))?;
+
+        let (sources, mut maps) = (engine.library().sources().await?, Vec::new());
+        for FolderMap { old, new } in self.maps {
+            let new = typed_path(&new)?;
+            if confined && !sources.iter().any(|source| source.path == new) {
+                return Err(outside());
+            }
+            maps.push((old, new));
+        }
+        Ok(LegacyImport { database, maps, confined })
+    }
+}
+
+/// Finds Prompt Manager libraries near the followed hosts, the library and its sources.
+#[utoipa::path(responses((status = OK, description = "The last written first", body = List<FoundLibrary>)))]
+#[get("/api/v1/legacy")]
+pub(super) async fn find_legacy(engine: Data<Engine>) -> Result<Json<List<FoundLibrary>>> {
+    Ok(Json(engine.find_legacy().await?.into_iter().collect()))
+}
+
+/// Reports what importing a Prompt Manager library would do, and changes nothing.
+#[utoipa::path(responses((status = OK, description = "What would become of each row", body = LegacyReport)))]
+#[post("/api/v1/legacy/preview")]
+pub(super) async fn preview_legacy(
+    engine: Data<Engine>,
+    choice: Json<LegacyChoice>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<Json<LegacyReport>> {
+    let import = choice.into_inner().resolve(&engine, pack.is_some()).await?;
+    Ok(Json(engine.preview_legacy(&import).await?))
+}
+
+/// Imports a Prompt Manager library, which is left as it is.
+#[utoipa::path(responses((status = ACCEPTED, description = "The import", body = JobSummary)))]
+#[post("/api/v1/legacy/import")]
+pub(super) async fn import_legacy(
+    engine: Data<Engine>,
+    choice: Json<LegacyChoice>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<HttpResponse> {
+    let import = choice.into_inner().resolve(&engine, pack.is_some()).await?;
+    Ok(HttpResponse::Accepted().json(engine.import_legacy(import, AfterScan::MakePreviews).await?.0))
+}

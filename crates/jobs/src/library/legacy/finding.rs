@@ -1,0 +1,133 @@
+//! Where the Python Prompt Manager keeps its library and its settings.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use promptarium_db_core::portable::legacy::OldLibrary;
+use promptarium_db_core::{Sha256, Stamp};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::library::workers::blocking;
+use crate::{Engine, HostFolders, Result};
+
+const DATABASE: &str = "prompts.db";
+/// Where a ComfyUI folder may be, seen from a folder that a person names.
+const INSTALLS: [&str; 2] = ["", "ComfyUI"];
+
+/// An old library near the folders that this one knows.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct FoundLibrary {
+    /// Names it in a request.
+    pub id: String,
+    /// Its database.
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub path: PathBuf,
+    /// That file's size in bytes.
+    pub size: u64,
+    /// When it was last written, in Unix milliseconds.
+    pub modified: i64,
+    /// Whether an import of it has finished.
+    pub imported: bool,
+}
+
+impl Engine {
+    /// The old libraries around the followed hosts, this library and its sources, the last written first.
+    pub async fn find_legacy(&self) -> Result<Vec<FoundLibrary>> {
+        let mut places = Vec::from_iter(env::var_os("PROMPT_MANAGER_DATA_DIR").map(PathBuf::from));
+        if self.library.folder().ends_with("__promptarium") {
+            places.extend(self.library.folder().ancestors().skip(1).take(2).map(PathBuf::from));
+        }
+        for host in self.library.hosts().await? {
+            let HostFolders { base, user, custom_nodes, .. } = HostFolders::of(&host);
+            places.extend(custom_nodes.into_iter().chain(base).chain(user));
+        }
+        let sources = self.library.sources().await?.into_iter().filter(|source| source.online);
+        places.extend(sources.filter_map(|source| source.path.parent().map(PathBuf::from)));
+        places.retain(|place| place.is_absolute());
+
+        let mut found = Vec::new();
+        for (path, stamp) in blocking(move || Ok(databases_in(&places))).await? {
+            // The path is shown, so it must be text.
+            let Some(id) = path.to_str().map(id_of) else { continue };
+            let imported = self.library.has_receipt(&receipt(&path)).await?;
+            found.push(FoundLibrary { id, path, size: stamp.size, modified: stamp.modified_ms(), imported });
+        }
+        Ok(found)
+    }
+}
+
+/// The old libraries that `path` is or holds, the last written first. It may be a ComfyUI folder.
+pub fn old_databases(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        databases_in(&[path.to_owned()]).into_iter().map(|(path, _)| path).collect()
+    } else {
+        Vec::from_iter(std::path::absolute(path).ok().filter(|path| OldLibrary::is_database(path)))
+    }
+}
+
+pub(super) fn id_of(text: &str) -> String {
+    Sha256::of(text.as_bytes()).to_string()[..16].to_owned()
+}
+
+pub(super) fn receipt(database: &Path) -> String {
+    format!("library {}", dunce::canonicalize(database).unwrap_or_else(|_| database.to_owned()).display())
+}
+
+/// The source folders in the settings that go with a database. Nothing else is taken from those.
+pub(super) fn configured_sources(database: &Path) -> Vec<String> {
+    let folder = database.parent().unwrap_or(database);
+    let mut files = vec![folder.join("config.json")];
+    if let Some(install) = folder.ancestors().nth(2).filter(|_| folder.ends_with("__promptmanager")) {
+        files.extend(node_folders(&install.join("custom_nodes")).map(|node| node.join("config.json")));
+    }
+    files.extend(env::var_os("PROMPT_MANAGER_CONFIG_PATH").map(PathBuf::from));
+    let settings = files.iter().map(|file| json(file)).find(Value::is_object).unwrap_or_default();
+    let folders = settings["gallery"]["monitoring"]["directories"].as_array().into_iter().flatten();
+    folders.map(|folder| folder.as_str().unwrap_or_default().to_owned()).collect()
+}
+
+fn databases_in(places: &[PathBuf]) -> Vec<(PathBuf, Stamp)> {
+    let mut folders = Vec::new();
+    for place in places.iter().flat_map(|place| INSTALLS.map(|install| place.join(install))) {
+        folders.extend(["", "__promptmanager", "user/__promptmanager"].map(|folder| place.join(folder)));
+        folders.extend(node_folders(&place).chain(node_folders(&place.join("custom_nodes"))));
+    }
+    let mut found = Vec::new();
+    for folder in folders {
+        let chosen = json(&folder.join("config.json"))["database"]["default_path"].as_str().map(PathBuf::from);
+        for file in chosen.into_iter().chain([DATABASE.into()]) {
+            let Ok(path) = dunce::canonicalize(folder.join(file)) else { continue };
+            // A move that never finished leaves a copy which is not the live one.
+            let is_live = json(&path.with_file_name("library-location.json"))["state"] != "pending";
+            if is_live && OldLibrary::is_database(&path) && !found.iter().any(|(known, _)| *known == path) {
+                found.extend(last_written(&path).map(|stamp| (path, stamp)));
+            }
+        }
+    }
+    found.sort_by_key(|(_, stamp)| std::cmp::Reverse(stamp.modified));
+    found
+}
+
+fn last_written(database: &Path) -> Option<Stamp> {
+    let stamp = Stamp::of(&fs::metadata(database).ok()?);
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    let log = fs::metadata(log).map_or(stamp.modified, |log| Stamp::of(&log).modified);
+    Some(Stamp { modified: stamp.modified.max(log), ..stamp })
+}
+
+/// Installers have spelt the pack's folder in several ways.
+fn node_folders(custom_nodes: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(custom_nodes).into_iter().flatten().flatten();
+    let is_the_pack = |entry: &fs::DirEntry| {
+        entry.file_name().to_string_lossy().to_lowercase().replace(['-', '_'], "").contains("promptmanager")
+    };
+    entries.filter(is_the_pack).map(|entry| entry.path())
+}
+
+fn json(file: &Path) -> Value {
+    let bytes = file.is_file().then(|| fs::read(file).ok()).flatten();
+    bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+}

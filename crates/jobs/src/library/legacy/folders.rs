@@ -1,0 +1,260 @@
+//! The old library's folders of images, and where they are now.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use promptarium_db_core::portable::legacy::{OldLink, OldRecords};
+use promptarium_db_core::{self as db, Source};
+use serde::Serialize;
+
+use super::old_path::{OldPath, Spellings};
+use super::{LegacyImport, finding};
+use crate::library::scan::is_hidden;
+use crate::library::sources::as_recorded;
+use crate::{Engine, Result, check_source};
+
+/// A file below a folder of one of these names has that folder as its source.
+const ROOT_NAMES: [&str; 3] = ["output", "outputs", "lora_images"];
+/// How many files are looked for to tell whether a folder is the old one.
+const SAMPLES: usize = 50;
+
+/// One of an old library's folders of images.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct OldFolder {
+    /// Its path in the old library.
+    pub old: String,
+    /// Its path here.
+    pub path: String,
+    /// Whether it is there, and how that is known.
+    pub state: FolderState,
+    /// How many rows of images it has.
+    pub images: u64,
+}
+
+/// What is known of an old folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum FolderState {
+    /// It is at its old path, or where a map says.
+    Present,
+    /// It was recognised at another path, by its files' names and sizes.
+    Recognised,
+    /// It is not there. It becomes an offline source that keeps the old records.
+    Away,
+    /// It cannot be a source, or this request may not make it one, or it was removed since the last import.
+    Excluded,
+}
+
+/// What it takes to find the folders.
+pub(super) struct Survey {
+    import: LegacyImport,
+    sources: Vec<Source>,
+    library: PathBuf,
+}
+
+#[derive(Default)]
+pub(super) struct Folders {
+    pub list: Vec<OldFolder>,
+    /// In the order of `list`.
+    roots: Vec<Root>,
+    /// The sources in the old settings, which saved views refer to by position.
+    configured: Vec<String>,
+    spellings: Spellings,
+}
+
+struct Root {
+    old: OldPath,
+    path: PathBuf,
+    /// The source that covers it. Until the folders are settled, only one that the library had.
+    source: Option<Source>,
+}
+
+/// Where an old path is now.
+pub(super) struct Location {
+    pub source: Source,
+    /// Within the source.
+    pub path: PathBuf,
+}
+
+impl Location {
+    pub fn full_path(&self) -> PathBuf {
+        self.source.path.join(&self.path)
+    }
+}
+
+impl Survey {
+    pub async fn of(engine: &Engine, import: &LegacyImport) -> Result<Self> {
+        let (sources, library) = (engine.library.sources().await?, engine.library.folder().to_owned());
+        Ok(Self { import: import.clone(), sources, library })
+    }
+
+    pub fn folders(&self, records: &OldRecords) -> Result<Folders> {
+        let mut folders =
+            Folders { configured: finding::configured_sources(&self.import.database), ..Folders::default() };
+        let maps = Vec::from_iter(self.import.maps.iter().map(|(old, new)| (OldPath::new(old), new.as_path())));
+        for (old, new) in &maps {
+            if old.parts.is_empty() || !new.is_dir() {
+                return Err(db::Error::Invalid("a map needs an old folder, and a new one that exists".into()).into());
+            }
+        }
+        let roots = roots(&folders.configured, &maps, records);
+        let mut links = vec![Vec::new(); roots.len()];
+        for link in &records.links {
+            deepest(roots.iter(), &OldPath::new(&link.path)).into_iter().for_each(|index| links[index].push(link));
+        }
+        for (old, links) in roots.into_iter().zip(links) {
+            let (path, mut state) = self.place(&old, &maps, &links, &mut folders.spellings);
+            let source = self.covering(&path);
+            let is_refused = state != FolderState::Away && check_source(&path, &self.library).is_err();
+            if source.is_none() && (self.import.confined || is_refused) {
+                state = FolderState::Excluded;
+            }
+            let (shown, images) = (path.to_string_lossy().into_owned(), links.len() as u64);
+            folders.list.push(OldFolder { old: old.text(), path: shown, state, images });
+            folders.roots.push(Root { old, path, source });
+        }
+        Ok(folders)
+    }
+
+    fn place(
+        &self,
+        old: &OldPath,
+        maps: &[(OldPath, &Path)],
+        links: &[&OldLink],
+        spellings: &mut Spellings,
+    ) -> (PathBuf, FolderState) {
+        let map = deepest(maps.iter().map(|(old, _)| old), old).map(|index| &maps[index]);
+        let path = match map {
+            Some((from, to)) => to.join(spellings.within(to, &old.parts[from.parts.len()..], old.is_folded)),
+            None if old.is_full() => old.text().into(),
+            None => self.import.database.with_file_name("").join(old.parts.join("/")),
+        };
+        let is_local = map.is_some() || path.is_absolute();
+        if is_local && let Some(path) = dunce::canonicalize(&path).ok().filter(|path| path.is_dir()) {
+            return (path, FolderState::Present);
+        }
+        match map.is_none().then(|| self.recognise(old, links, spellings)).flatten() {
+            Some(path) => (path, FolderState::Recognised),
+            None if is_local => (as_recorded(&path).unwrap_or(path), FolderState::Away),
+            None => (path, FolderState::Away),
+        }
+    }
+
+    /// The one folder nearby that has at least half of a sample of the files, by name and size.
+    fn recognise(&self, old: &OldPath, links: &[&OldLink], spellings: &mut Spellings) -> Option<PathBuf> {
+        let nearby = self.import.database.ancestors().skip(1).take(3).map(|folder| folder.join(old.name()));
+        let candidates = self.sources.iter().map(|source| source.path.clone()).chain(nearby);
+        let mut candidates = Vec::from_iter(candidates.filter_map(|path| dunce::canonicalize(path).ok()));
+        candidates.sort();
+        candidates.dedup();
+
+        let sized = Vec::from_iter(links.iter().filter(|link| link.size.is_some()));
+        let sample = Vec::from_iter(sized.iter().step_by(sized.len().div_ceil(SAMPLES).max(1)));
+        candidates.retain(|folder| {
+            let is_there = sample.iter().filter(|link| {
+                let path = spellings.within(folder, &OldPath::new(&link.path).parts[old.parts.len()..], old.is_folded);
+                fs::metadata(folder.join(path)).is_ok_and(|found| Some(found.len()) == link.size)
+            });
+            is_there.count() * 2 >= sample.len().max(1)
+        });
+        candidates.pop().filter(|_| candidates.is_empty())
+    }
+
+    fn covering(&self, path: &Path) -> Option<Source> {
+        let covers = |source: &&Source| path.strip_prefix(&source.path).is_ok_and(|rest| !rest.iter().any(is_hidden));
+        self.sources.iter().filter(covers).max_by_key(|source| source.path.as_os_str().len()).cloned()
+    }
+}
+
+/// The folders of the settings and of marks, and as few more as hold all other files.
+fn roots(configured: &[String], maps: &[(OldPath, &Path)], records: &OldRecords) -> Vec<OldPath> {
+    let mut roots: Vec<OldPath> = Vec::new();
+    let mut add = |root: OldPath| {
+        if !root.parts.is_empty() && deepest(roots.iter(), &root).is_none() {
+            roots.push(root);
+        }
+    };
+    configured.iter().for_each(|folder| add(OldPath::new(folder)));
+
+    let links = records.links.iter().map(|link| (None, &link.path));
+    let marks = records.marks.iter().map(|mark| (mark.root.as_ref(), &mark.path));
+    let mut shown = BTreeMap::new();
+    for (root, file) in links.chain(marks).chain(records.decisions.iter().map(|decision| (None, &decision.path))) {
+        let file = OldPath::new(file);
+        let folder = file.first(file.parts.len().saturating_sub(1));
+        let named = folder.parts.iter().rposition(|part| ROOT_NAMES.contains(&&*part.to_lowercase())).map(|at| at + 1);
+        let mapped = deepest(maps.iter().map(|(old, _)| old), &folder).map(|index| maps[index].0.parts.len());
+        let depth = named.or(mapped).unwrap_or(folder.parts.len());
+        let root = root.map_or_else(|| folder.first(depth), |root| OldPath::new(root));
+        shown.entry((root.parts.len(), root.key())).or_insert(root);
+    }
+    shown.into_values().for_each(add);
+
+    // A map of a subfolder takes its files elsewhere.
+    for (old, _) in maps {
+        if deepest(roots.iter(), old).is_some_and(|index| roots[index].parts.len() < old.parts.len()) {
+            roots.push(old.clone());
+        }
+    }
+    roots
+}
+
+/// The position of the deepest of `folders` that holds `path`.
+fn deepest<'a>(folders: impl Iterator<Item = &'a OldPath>, path: &OldPath) -> Option<usize> {
+    let holding = folders.enumerate().filter(|(_, folder)| path.below(folder).is_some());
+    holding.max_by_key(|(_, folder)| folder.parts.len()).map(|(index, _)| index)
+}
+
+impl Engine {
+    /// Makes the folders sources. A dry run gives them sources that exist nowhere.
+    pub(super) async fn settle_folders(&self, folders: &mut Folders, dry_run: bool) -> Result<()> {
+        for (number, (root, folder)) in (1..).zip(folders.roots.iter_mut().zip(&mut folders.list)) {
+            let receipt = format!("source {}", root.path.display());
+            if root.source.is_none() && self.library.has_receipt(&receipt).await? {
+                folder.state = FolderState::Excluded;
+            }
+            if root.source.is_some() || folder.state == FolderState::Excluded {
+                continue;
+            }
+            let is_away = folder.state == FolderState::Away;
+            let mut source =
+                Source { id: db::SourceId(-number), path: root.path.clone(), online: !is_away, images: 0, missing: 0 };
+            if !dry_run {
+                if is_away {
+                    source.id = self.library.add_source(&root.path).await?;
+                } else {
+                    source = self.add_source(&root.path).await?;
+                }
+                self.library.keep_receipt(&receipt).await?;
+            }
+            root.source = Some(source);
+        }
+        Ok(())
+    }
+}
+
+impl Folders {
+    /// Where a path of the old library is now, unless that is in no source.
+    pub fn locate(&mut self, old: &str) -> Option<Location> {
+        let old = OldPath::new(old);
+        let root = &self.roots[deepest(self.roots.iter().map(|root| &root.old), &old)?];
+        let source = root.source.clone()?;
+        let within = self.spellings.within(&root.path, old.below(&root.old)?, old.is_folded);
+        let path = root.path.strip_prefix(&source.path).ok()?.join(within);
+        path.is_relative().then_some(Location { source, path })
+    }
+
+    /// A folder of the source at this position of the old list. An empty list meant the output folder.
+    pub fn locate_in_source(&mut self, position: usize, folder: &str) -> Option<Location> {
+        let only = self.list.first().filter(|_| self.configured.is_empty() && position == 0).map(|first| &first.old);
+        let path = format!("{}/{folder}", self.configured.get(position).or(only)?);
+        self.locate(&path)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = db::SourceId> {
+        self.roots.iter().filter_map(|root| Some(root.source.as_ref()?.id))
+    }
+}
