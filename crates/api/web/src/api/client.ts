@@ -60,6 +60,12 @@ export class ApiError extends Error {
   }
 }
 
+/** For `catch`: a record that does not exist is null, and not a failure. */
+export function nullIfGone(error: unknown): null {
+  if (error instanceof ApiError && error.code === 'not-found') return null;
+  throw error;
+}
+
 /** The body of a successful answer. Any failure throws an error whose message can be shown. */
 export async function body<T>(
   request: Promise<{ data?: T; error?: Partial<Schemas['Error']>; response: Response }>,

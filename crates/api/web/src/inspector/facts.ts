@@ -25,8 +25,10 @@ interface FileFacts {
   duration_ms?: number | null;
 }
 
-/** The settings of a file, or of one of its passes. */
-export function settingsOf(made: Generation | Pass): Fact[] {
+type Sampling = Pick<Pass, 'model' | 'loras' | 'seed' | 'sampler' | 'scheduler' | 'steps' | 'cfg'>;
+
+/** The settings of a file, of one of its passes, or of a run's sampler. */
+export function settingsOf(made: Generation | Pass | Sampling): Fact[] {
   const evidence = 'evidence' in made ? made.evidence : undefined;
   const setting = (
     label: string,

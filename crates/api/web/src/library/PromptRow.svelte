@@ -27,7 +27,7 @@
   const counts = $derived([
     item.images ? formatCount(item.images, 'image') : 'No images',
     item.variants > 1 && formatCount(item.variants, 'variant'),
-    item.uses && formatCount(item.uses, 'use'),
+    item.uses && formatCount(item.uses, 'run'),
   ]);
 </script>
 

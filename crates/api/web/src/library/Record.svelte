@@ -29,7 +29,7 @@
   );
   const facts = $derived([
     `Added ${formatTime(record.created_at)}`,
-    record.uses && formatCount(record.uses, 'use'),
+    record.uses && formatCount(record.uses, 'run'),
     'last_use_at' in record && record.last_use_at && `last on ${formatTime(record.last_use_at)}`,
   ]);
   const onclose = () => (dialog = undefined);

@@ -15,7 +15,8 @@ export class Listing<T extends { id: number }> {
   readonly #fetch: Fetch<T>;
   readonly #state = new Resource<{ items: readonly T[]; more: boolean }>();
   #pages = new Pages<T>();
-  #wanted = PAGE;
+  readonly #step: number;
+  #wanted: number;
   #stale = true;
   /** Items that are known to have gone, though the last reading may still hold them. */
   #dropped = $state.raw<number[]>([]);
@@ -27,7 +28,8 @@ export class Listing<T extends { id: number }> {
   readonly loaded = $derived(this.#state.value !== undefined);
   readonly error = $derived(this.#state.error);
 
-  constructor(fetch: Fetch<T>) {
+  constructor(fetch: Fetch<T>, step = PAGE) {
+    this.#wanted = this.#step = step;
     this.#fetch = fetch;
   }
 
@@ -37,7 +39,7 @@ export class Listing<T extends { id: number }> {
   };
 
   readonly extend = () => {
-    this.#wanted = this.#pages.items.length + PAGE;
+    this.#wanted = this.#pages.items.length + this.#step;
     this.#sync();
   };
 
@@ -57,7 +59,7 @@ export class Listing<T extends { id: number }> {
   async #read(afresh: boolean, signal: AbortSignal) {
     const pages = afresh ? new Pages<T>() : this.#pages;
     const readNext = async () => {
-      const limit = Math.max(PAGE, this.#wanted - pages.items.length);
+      const limit = Math.max(this.#step, this.#wanted - pages.items.length);
       pages.add(await this.#fetch({ limit, cursor: pages.next }, signal));
     };
     if (afresh) await readNext();

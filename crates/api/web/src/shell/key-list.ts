@@ -44,6 +44,12 @@ export const KEYS = {
     'Archive, or bring back': ['E'],
     Delete: ['Del', '⌫'],
   },
+  Runs: {
+    'Go to the search field': ['/'],
+    Move: ['↑', '↓', 'PgUp', 'PgDn', 'Home', 'End'],
+    Open: ['Enter'],
+    Erase: ['Del', '⌫'],
+  },
   Tags: { Rename: ['R'], Merge: ['M'], Delete: ['Del', '⌫'] },
   Queue: {
     Move: ['↑', '↓', 'K', 'J'],

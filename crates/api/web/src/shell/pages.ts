@@ -1,6 +1,7 @@
 import Activity from '@lucide/svelte/icons/activity';
 import BookText from '@lucide/svelte/icons/book-text';
 import FileSearch from '@lucide/svelte/icons/file-search';
+import History from '@lucide/svelte/icons/history';
 import Images from '@lucide/svelte/icons/images';
 import ListChecks from '@lucide/svelte/icons/list-checks';
 import Settings from '@lucide/svelte/icons/settings';
@@ -9,6 +10,7 @@ import Trash from '@lucide/svelte/icons/trash-2';
 import type { Component } from 'svelte';
 import ActivityPage from '../activity/ActivityPage.svelte';
 import { jobs } from '../activity/jobs.svelte';
+import HistoryPage from '../history/HistoryPage.svelte';
 import ImagesPage from '../images/ImagesPage.svelte';
 import InspectPage from '../inspect/InspectPage.svelte';
 import LibraryPage from '../library/LibraryPage.svelte';
@@ -34,6 +36,7 @@ export interface Page {
 export const PAGES: Page[] = [
   { id: 'images', title: 'Images', icon: Images, view: ImagesPage, count: () => sources.images },
   { id: 'library', title: 'Library', icon: BookText, view: LibraryPage },
+  { id: 'history', title: 'History', icon: History, view: HistoryPage },
   { id: 'tags', title: 'Tags', icon: Tags, view: TagsPage },
   {
     id: 'review',
