@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from typing import Any, TypeAlias
 
 import aiohttp
 from aiohttp import web
@@ -25,6 +25,9 @@ START_WAIT = 5.0
 POLL = 0.1
 # The server sets the real limit.
 MAX_MESSAGE = 128 << 20
+
+# In quotes, since older versions of aiohttp take no type parameter.
+Socket: TypeAlias = "web.WebSocketResponse[Any] | aiohttp.ClientWebSocketResponse[Any]"
 
 
 class Proxy:
@@ -181,10 +184,7 @@ async def _race(*work: Coroutine[Any, Any, None]) -> None:
         task.result()
 
 
-async def _pump(
-    source: "web.WebSocketResponse | aiohttp.ClientWebSocketResponse",
-    sink: "web.WebSocketResponse | aiohttp.ClientWebSocketResponse",
-) -> None:
+async def _pump(source: Socket, sink: Socket) -> None:
     kind = aiohttp.WSMsgType
     send: dict[int, Callable[[Any], Awaitable[None]]] = {
         kind.TEXT: sink.send_str,
