@@ -464,7 +464,7 @@ CREATE TABLE runs (
     id              INTEGER PRIMARY KEY,
     host_id         INTEGER NOT NULL REFERENCES hosts,
     job_id          TEXT    NOT NULL,
-    at              INTEGER NOT NULL, -- its place in lists: the first time known, which never changes
+    at              INTEGER NOT NULL, -- its place in lists: its start, or until that is known, when it was seen
     started_at      INTEGER,
     dequeued_at     INTEGER,
     finished_at     INTEGER,

@@ -43,7 +43,7 @@ pub struct Run {
     pub host_name: String,
     /// The host's name for the job.
     pub job_id: String,
-    /// Its place in lists: the first time that was known of it.
+    /// Its place in lists: its start, or until that is known, when it was seen.
     pub at: i64,
     /// When the host says that it began.
     #[cfg_attr(feature = "openapi", schema(required))]

@@ -79,8 +79,8 @@ async fn a_run_seen_running_and_then_finished_is_one_run_counted_once() {
     let twice = [finish.clone(), finish];
     assert_eq!(library.report(&twice).await, [Recorded::Updated(seen.id), Recorded::Unchanged(seen.id)]);
     let ended = library.run(seen.id).await.unwrap().summary.run;
-    assert_eq!((ended.at, ended.started_at, ended.output_count), (now, Some(now - 3), Some(0)));
-    assert_eq!((library.uses("a fox").await, library.uses("a guess").await), (Some((1, Some(now))), None));
+    assert_eq!((ended.at, ended.started_at, ended.output_count), (now - 3, Some(now - 3), Some(0)));
+    assert_eq!((library.uses("a fox").await, library.uses("a guess").await), (Some((1, Some(now - 3))), None));
     assert_eq!(library.variants("a fox").await[0].uses, 1);
     assert_eq!(library.jobs_of(query("guess")).await, "");
 
