@@ -74,6 +74,15 @@ test('a pair goes to a sampler’s encoders whole or not at all', async ({
   );
   await sending.button('Send').click();
   await expect(sending.alert).toContainText('another workflow');
+
+  await expect(sending.button('Send')).toBeEnabled();
+  // The tab goes away in the middle of a write.
+  await editor.evaluate(
+    'app.canvas.emitAfterChange = () => (WebSocket.prototype.send = () => (location.href = "about:blank")); 0',
+  );
+  await sending.button('Send').click();
+  await expect(sending.dialog).toContainText('No ComfyUI tab is open');
+  await expect(sending.alert).toContainText(/outcome is unknown/);
 });
 
 test('the user chooses among windows and nodes, and nothing unknown is sent', async ({

@@ -62,6 +62,7 @@
   }
 
   h3 {
+    flex: none;
     color: var(--tone);
   }
 

@@ -41,7 +41,7 @@
     <Windows>
       {#snippet children(canvas)}
         <p class="muted">It opens in a new workflow tab. Nothing is replaced or queued.</p>
-        <footer>
+        <footer class="pinned">
           <button class="button" onclick={() => (asking = false)}>Cancel</button>
           <button class="button primary" onclick={() => start(canvas)}>Open</button>
         </footer>

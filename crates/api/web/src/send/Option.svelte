@@ -19,7 +19,7 @@
   <input type="radio" name={group} {checked} {disabled} onchange={onchoose} />
   <span class="lines">
     <span class="title">
-      <span class="truncate" dir="auto">{title}</span>
+      <span dir="auto">{title}</span>
       {#if badge}<span class="tag doubt">{badge}</span>{/if}
     </span>
     <span class="lines muted">{@render children()}</span>

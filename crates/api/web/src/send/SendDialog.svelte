@@ -14,11 +14,15 @@
   const texts =
     side === 'positive' ? { positive: text, negative: other } : { positive: other, negative: text };
   let sending = $state<Sending>(side);
+  let failure = $state<string>();
 
   const onclose = () => (send.offer = undefined);
 </script>
 
 <Sheet title="Send to ComfyUI" {onclose}>
+  {#if failure}
+    <p role="alert" {@attach (alert) => alert.scrollIntoView({ block: 'nearest' })}>{failure}</p>
+  {/if}
   <Windows>
     {#snippet children(canvas, reload)}
       {#if other !== undefined}
@@ -35,12 +39,20 @@
           />
         </div>
       {/if}
-      {#key sending}<SendForm {canvas} {sending} {texts} {reload} {onclose} />{/key}
+      {#key sending}<SendForm {canvas} {sending} {texts} bind:failure {reload} {onclose} />{/key}
     {/snippet}
   </Windows>
 </Sheet>
 
 <style>
+  p {
+    padding: 8px 10px;
+    border-radius: var(--radius);
+    background: color-mix(in srgb, var(--negative) 12%, transparent);
+    color: var(--negative);
+    overflow-wrap: anywhere;
+  }
+
   div {
     height: calc(var(--control) + 4px);
     margin-top: -6px;

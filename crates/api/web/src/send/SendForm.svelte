@@ -1,5 +1,6 @@
 <!-- @component Chooses a node of one canvas, previews, and applies. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { api, ApiError, body } from '../api/client';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
@@ -15,11 +16,13 @@
     canvas: Canvas;
     sending: Sending;
     texts: Partial<Record<Role, string>>;
+    /** Why the last send failed. It outlasts the form, which goes if the tab does. */
+    failure: string | undefined;
     reload: () => Promise<void>;
     onclose: () => void;
   }
 
-  const { canvas, sending, texts, reload, onclose }: Props = $props();
+  let { canvas, sending, texts, failure = $bindable(), reload, onclose }: Props = $props();
 
   const BADGES = {
     traced: undefined,
@@ -32,7 +35,6 @@
   let picked = $state<string>();
   let trim = $state(true);
   let busy = $state(false);
-  let failure = $state<string>();
 
   const roles = $derived(rolesOf(sending));
   const options = $derived(canvas.destinations.filter(({ takes }) => takes.includes(sending)));
@@ -78,9 +80,10 @@
     busy = false;
   }
 
-  /** Enter then sends, unless the user is still moving among the choices. */
+  /** Enter then sends, unless the user is moving among the choices or has a failure to read. */
   function takeFocus(button: HTMLButtonElement) {
-    if (!document.activeElement?.matches('input')) button.focus({ preventScroll: true });
+    if (untrack(() => failure) || document.activeElement?.matches('input')) return;
+    button.focus({ preventScroll: true });
   }
 </script>
 
@@ -124,11 +127,20 @@
     <Loading />
   {/if}
 
-  <footer>
-    {#if failure ?? preview.error}<p role="alert">{failure ?? preview.error}</p>{/if}
+  <footer class="pinned">
+    {#if preview.error && !failure}<p role="alert">{preview.error}</p>{/if}
     <button type="button" class="button" onclick={onclose}>Cancel</button>
     {#if preview.error || options.every((option) => isWired(option, sending))}
-      <button type="button" class="button primary" onclick={lookAgain}>Look again</button>
+      <button
+        type="button"
+        class="button primary"
+        onclick={() => {
+          failure = undefined;
+          void lookAgain();
+        }}
+      >
+        Look again
+      </button>
     {:else if preview.value}
       <button class="button primary" aria-disabled={busy} {@attach takeFocus}>Send</button>
     {:else}

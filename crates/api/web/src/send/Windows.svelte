@@ -26,10 +26,12 @@
     chosen ??= send.usual(canvases ?? [])?.id;
   }
 
-  onMount(() => {
-    void reload();
-    const timer = setInterval(() => canvases?.length === 0 && reload(), LOOK_AGAIN_MS);
-    return () => clearInterval(timer);
+  onMount(() => void reload());
+
+  $effect(() => {
+    if (canvases?.length !== 0) return;
+    const timer = setTimeout(reload, LOOK_AGAIN_MS);
+    return () => clearTimeout(timer);
   });
 
   const describe = ({ address, visible, problem }: Canvas) =>
@@ -102,18 +104,6 @@
 
     :global(legend) {
       padding: 0 0 4px;
-    }
-
-    :global(footer) {
-      position: sticky;
-      bottom: -16px;
-      display: flex;
-      flex-wrap: wrap;
-      justify-content: flex-end;
-      gap: 8px;
-      margin-bottom: -16px;
-      padding: 6px 0 16px;
-      background: var(--raised);
     }
 
     :global(footer [role='alert']) {

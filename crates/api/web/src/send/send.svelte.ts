@@ -22,9 +22,10 @@ class Send {
     return (await body(api.GET('/api/v1/canvases', { signal }))).items;
   }
 
-  /** The window to offer first. The server's policy lets only its own origin frame this page. */
+  /** The window to offer first. In the sidebar, the node pack has marked the page around this one. */
   usual(canvases: Canvas[], last = this.last) {
-    return usualCanvas(canvases, parent.document.documentElement.dataset.promptariumCanvas, last);
+    const around = frameElement?.ownerDocument.documentElement.dataset.promptariumCanvas;
+    return usualCanvas(canvases, around, last);
   }
 }
 

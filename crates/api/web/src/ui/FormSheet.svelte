@@ -49,7 +49,7 @@
   <form bind:this={form} onsubmit={submit} {onkeydown}>
     {@render children()}
     {#if error}<p role="alert">{error}</p>{/if}
-    <footer>
+    <footer class="pinned">
       <button type="button" class="button" onclick={oncancel}>Cancel</button>
       <button class="button primary" title="Ctrl+Enter" aria-disabled={busy}>{action}</button>
     </footer>
@@ -85,17 +85,5 @@
 
   p {
     color: var(--negative);
-  }
-
-  footer {
-    position: sticky;
-    bottom: -16px;
-    display: flex;
-    flex-wrap: wrap;
-    justify-content: flex-end;
-    gap: 8px;
-    margin-bottom: -16px;
-    padding: 6px 0 16px;
-    background: var(--raised);
   }
 </style>

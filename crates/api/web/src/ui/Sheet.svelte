@@ -52,4 +52,17 @@
     font-size: 15px;
     font-weight: 600;
   }
+
+  /* Buttons that stay in view while the rest scrolls. */
+  .sheet :global(footer.pinned) {
+    position: sticky;
+    bottom: -16px;
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: flex-end;
+    gap: 8px;
+    margin-bottom: -16px;
+    padding: 6px 0 16px;
+    background: var(--raised);
+  }
 </style>
