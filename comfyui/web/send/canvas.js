@@ -51,7 +51,10 @@ export function locate(app, id) {
  */
 export function textBox({ node, around }, name) {
   const slot = node.inputs.findIndex((input) => input.name === name);
-  const link = slot < 0 ? null : node.getInputLink(slot);
+  // A subgraph node's own method of this name answers for its outputs.
+  /** @type {GraphNode} */
+  const plainNode = Reflect.get(window, 'LiteGraph').LGraphNode.prototype;
+  const link = slot < 0 ? null : plainNode.getInputLink.call(node, slot);
   const own = node.widgets?.find((widget) => widget.name === name);
   if (!link) return own;
   const outer = around.at(-1);

@@ -190,7 +190,8 @@ async fn a_ticket_writes_once_and_an_omitted_role_stays() {
 
 #[tokio::test]
 async fn a_change_after_the_preview_stops_both_roles() {
-    let changes: [(fn(&mut Tab), &str); 5] = [
+    type Change = fn(&mut Tab);
+    let changes: [(Change, &str); 5] = [
         (|tab| tab.graph["2"] = encoder(json!(["7", 0])), "has been wired"),
         (|tab| tab.graph["2"] = encoder("noisy"), "has been edited"),
         (|tab| tab.graph["2"] = node("Note", json!({})), "removed or rewired"),

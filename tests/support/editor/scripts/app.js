@@ -8,7 +8,11 @@ class Node {
     Object.assign(this, { comfyClass: class_type, title: _meta?.title ?? class_type, wires: {} });
     this.inputs = Object.keys(inputs).map((name) => ({ name }));
     this.widgets = [];
-    if (inside) this.subgraph = new Graph(inside, `${id}:`);
+    if (inside) {
+      this.subgraph = new Graph(inside, `${id}:`);
+      // As in ComfyUI, this gives a wire of the subgraph's output instead.
+      this.getInputLink = () => ({ origin_id: `${id}:1`, origin_slot: 0 });
+    }
     for (const [name, value] of Object.entries(inputs)) {
       if (Array.isArray(value)) this.wires[name] = value;
       this.widgets.push(textBox(`${id} ${name}`, name, Array.isArray(value) ? '' : value));
@@ -61,7 +65,7 @@ const workflow = { activeWorkflow: null, workflows: [] };
 const snapshot = () => JSON.stringify(app.graph.flatten());
 let [recorded, changing] = ['[]', 0];
 
-window.LiteGraph = { registered_node_types: { KSampler: Node } };
+window.LiteGraph = { LGraphNode: Node, registered_node_types: { KSampler: Node } };
 
 export const app = {
   api: new EventTarget(),
