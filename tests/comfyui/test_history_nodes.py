@@ -83,8 +83,7 @@ def test_no_picture_of_a_list_run_gets_another_items_text(studio: Studio) -> Non
 
     assert sorted(studio.prompts()) == dreams
     assert [prompts_of(studio, path)[0] for path in studio.paths("name:single")] == dreams
-    # History does not say where one item's batch ends, so these stay unknown.
-    assert [prompts_of(studio, path)[0] for path in studio.paths("name:pair")] == [None] * 6
+    assert [prompts_of(studio, path)[0] for path in studio.paths("name:pair")] == sorted(dreams * 2)
 
 
 def test_a_node_adds_tags_and_never_erases_any(studio: Studio) -> None:
