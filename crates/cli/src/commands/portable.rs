@@ -45,7 +45,7 @@ pub async fn print_csv(engine: &Engine, images: Vec<ImageId>, output: &mut Outpu
     Ok(())
 }
 
-/// Reads the file before the library is opened, so that neither a bad file nor a dry run leaves a new library behind.
+/// Reads the file before the library is opened, so that neither a bad list nor a dry run leaves a new library behind.
 pub async fn import(
     library: &Path,
     Import { path, maps, dry_run, paragraphs }: Import,

@@ -54,6 +54,7 @@ async fn everything_arrives_from_another_system() {
     assert_eq!(json!([strict["negative"], strict["title"], strict["tags"]]), json!(["ugly", "Strict", ["red, white"]]));
     assert!(exported_prompt(&sandbox, "ugly").is_null(), "a negative is not listed");
 
+    assert_eq!(rows(&report, "generated_images", "imported"), 5, "an earlier file of the same name is kept too");
     // A file's own metadata overrules its link. The others keep theirs, and their workflows.
     assert_eq!(only(&sandbox, r#"tag:"red, white""#)["positive"]["text"], "a red fox");
     assert_eq!(only(&sandbox, "name:gull")["positive"]["source"], "graph");

@@ -31,7 +31,8 @@ INSERT INTO generated_images VALUES
     (2, 3, 'D:\Comfy\output\heron.png', '2026-01-04 00:00:00', 900, NULL, NULL, 1),
     (3, 3, 'D:\Comfy\output\Bare.png', '2026-01-04 00:00:00', NULL, '{"nodes": [], "x": NaN}', NULL, 1),
     (4, 3, 'D:\Comfy\output\torn.png', '2026-01-04 00:00:00', 901, NULL, NULL, 2),
-    (5, 3, 'D:\Comfy\output\birds\gull.png', '2026-01-04 00:00:00', 5, NULL, NULL, 1);
+    (5, 3, 'D:\Comfy\output\birds\gull.png', '2026-01-04 00:00:00', 5, NULL, NULL, 1),
+    (6, 1, 'D:\Comfy\output\heron.png', '2026-01-03 00:00:00', 800, '{"nodes": []}', NULL, NULL);
 CREATE TABLE image_prompt_pairs (id INTEGER PRIMARY KEY, image_id INTEGER, pair_id INTEGER, provenance TEXT);
 INSERT INTO image_prompt_pairs VALUES (1, 2, 1, '{}');
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use promptarium_db_core::portable::legacy::{OldLink, OldRecords};
 use promptarium_db_core::{self as db, Source};
@@ -244,7 +244,7 @@ impl Folders {
         let source = root.source.clone()?;
         let within = self.spellings.within(&root.path, old.below(&root.old)?, old.is_folded);
         let path = root.path.strip_prefix(&source.path).ok()?.join(within);
-        path.is_relative().then_some(Location { source, path })
+        path.components().all(|part| matches!(part, Component::Normal(_))).then_some(Location { source, path })
     }
 
     /// A folder of the source at this position of the old list. An empty list meant the output folder.

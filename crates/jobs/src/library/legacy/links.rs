@@ -1,11 +1,12 @@
 //! The old links between prompts and files. One is kept only where the file cannot speak for itself.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fs;
 
 use promptarium_db_core::portable::legacy::{Accounts, Fate, OldDocuments, OldLibrary, OldLink};
-use promptarium_db_core::{DocumentPacker, DocumentRole, FileReading, KnownFile, SourceId, Stamp};
+use promptarium_db_core::{DocumentPacker, DocumentRole, FileReading, SourceId, Stamp};
 use promptarium_media::Format;
 use promptarium_media::metadata::{Metadata, Origin, PromptText, RESOLVER_VERSION, Reader, Status};
 use rayon::prelude::*;
@@ -54,10 +55,8 @@ impl Engine {
         progress: &Progress,
     ) -> Result<u64> {
         let (mut files, outside) = blocking(move || Ok(by_file(&mut folders, links))).await?;
-        for link in outside {
-            accounts.name(TABLE, OldPath::new(&link.path).name(), Fate::Waiting, "its folder is not a source");
-            progress.advance(1);
-        }
+        wait(&outside, "its folder is not a source", accounts);
+        progress.advance(outside.len() as u64);
         let (packer, dry_run) = (self.library.document_packer().await?, !progress.is_job());
         let mut recorder =
             Recorder { reader: Reader::default(), packer, notes: Notes::default(), documents: HashMap::new() };
@@ -73,15 +72,12 @@ impl Engine {
                 progress.advance(links.len() as u64);
                 let [lost, bare] = records.entry(place.source.id.0).or_default();
                 match found {
-                    Found::Unreadable => {
-                        let name = place.path.file_name().unwrap_or_default().display();
-                        links
-                            .iter()
-                            .for_each(|_| accounts.name(TABLE, &name, Fate::Waiting, "its file cannot be read"));
-                    }
+                    Found::Unreadable => wait(&links, "its file cannot be read", accounts),
                     Found::Gone => {
                         let how = "its file is gone; it keeps its workflow and an unverified link";
-                        lost.push(recorder.record(old, &place, links, None, how, accounts).await?);
+                        for links in by_size(links) {
+                            lost.push(recorder.record(old, &place, links, None, how, accounts).await?);
+                        }
                     }
                     Found::Telling(size) => {
                         let all = links.len();
@@ -92,18 +88,21 @@ impl Engine {
                             "the file's own metadata is used",
                             (all - links.len()) as u64,
                         );
-                        if !links.is_empty() {
-                            let how = "another file has its name now; it is kept as a replaced image";
+                        let how = "another file has its name now; it is kept as a replaced image";
+                        for links in by_size(links) {
                             lost.push(recorder.record(old, &place, links, None, how, accounts).await?);
                         }
                     }
                     Found::Bare(stamp, metadata) => {
+                        let known = self.library.known_file(place.source.id, &place.path).await?;
+                        if !dry_run && known.as_ref().is_none_or(|known| known.stamp != stamp) {
+                            wait(&links, "the scan did not list its file", accounts);
+                            continue;
+                        }
                         let how = "its file has no metadata; it keeps its workflow and an unverified link";
                         let reading =
                             recorder.record(old, &place, links, Some((stamp, *metadata)), how, accounts).await?;
-                        let known = self.library.known_file(place.source.id, &place.path).await?;
-                        let is_open = |known: &KnownFile| known.stamp == stamp && known.reader_version < FINAL_READING;
-                        bare.extend(known.as_ref().map_or(dry_run, is_open).then_some(reading));
+                        bare.extend(known.is_none_or(|known| known.reader_version < FINAL_READING).then_some(reading));
                     }
                 }
             }
@@ -127,7 +126,7 @@ impl Engine {
     }
 }
 
-/// The links of each file, the newest file first, and those that are in no source.
+/// The links of each path, newest first, and those that are in no source.
 fn by_file(folders: &mut Folders, links: Vec<OldLink>) -> (Vec<(Location, Vec<OldLink>)>, Vec<OldLink>) {
     let (mut files, mut positions, mut outside) = (Vec::new(), HashMap::new(), Vec::new());
     for link in links {
@@ -145,8 +144,26 @@ fn by_file(folders: &mut Folders, links: Vec<OldLink>) -> (Vec<(Location, Vec<Ol
         }
         files[position].1.push(link);
     }
+    files.iter_mut().for_each(|(_, links)| links.sort_by_key(|link| Reverse((link.time, link.id))));
     files.reverse();
     (files, outside)
+}
+
+/// Links that give different sizes are of different files that had one name. The newest comes first.
+fn by_size(links: Vec<OldLink>) -> Vec<Vec<OldLink>> {
+    let newest = links.iter().find_map(|link| link.size);
+    let mut files: Vec<Vec<OldLink>> = Vec::new();
+    for link in links {
+        match files.iter_mut().find(|file| file[0].size.or(newest) == link.size.or(newest)) {
+            Some(file) => file.push(link),
+            None => files.push(vec![link]),
+        }
+    }
+    files
+}
+
+fn wait(links: &[OldLink], reason: &'static str, accounts: &mut Accounts) {
+    links.iter().for_each(|link| accounts.name(TABLE, OldPath::new(&link.path).name(), Fate::Waiting, reason));
 }
 
 fn look_at(reader: &mut Reader, place: &Location) -> Found {
@@ -169,12 +186,11 @@ impl Recorder {
         &mut self,
         old: &OldLibrary,
         place: &Location,
-        mut links: Vec<OldLink>,
+        links: Vec<OldLink>,
         present: Option<(Stamp, Metadata)>,
         how: &'static str,
         accounts: &mut Accounts,
     ) -> Result<FileReading> {
-        links.sort_by_key(|link| std::cmp::Reverse((link.time, link.id)));
         let (mut graph, mut workflow) = (None, None);
         for link in &links {
             if graph.is_none() && workflow.is_none() {
