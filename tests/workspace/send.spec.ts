@@ -76,10 +76,15 @@ test('a pair goes to a sampler’s encoders whole or not at all', async ({
   await expect(sending.alert).toContainText('another workflow');
 
   await expect(sending.button('Send')).toBeEnabled();
-  // The tab goes away in the middle of a write.
-  await editor.evaluate(
-    'app.canvas.emitAfterChange = () => (WebSocket.prototype.send = () => (location.href = "about:blank")); 0',
-  );
+  // The tab goes away before it has confirmed a write.
+  await editor.evaluate(`{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (answer) {
+      if (Array.isArray(JSON.parse(answer).result)) location.href = 'about:blank';
+      else send.call(this, answer);
+    };
+    0;
+  }`);
   await sending.button('Send').click();
   await expect(sending.dialog).toContainText('No ComfyUI tab is open');
   await expect(sending.alert).toContainText(/outcome is unknown/);
