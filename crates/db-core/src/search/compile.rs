@@ -1,6 +1,6 @@
 //! From a search to SQL.
 
-use super::fields::{IS_MISSING, IS_TRASHED, texts_containing};
+use super::fields::{INDEXED, IS_MISSING, IS_TRASHED, texts_containing};
 use super::filter::{Argument, Filter};
 use super::parse::{Expression, Field, parse};
 use super::words::{index_words, phrase};
@@ -17,7 +17,7 @@ pub(super) struct Compiled {
     pub condition: Filter,
     /// Selects how many match, and how many are listed in all.
     pub counts: Filter,
-    /// Set if `counts` has no tally to read, and visits the images.
+    /// Set if `counts` has no tally to read, nor an index to follow, and visits every image.
     pub untallied: Option<Expression>,
 }
 
@@ -74,9 +74,17 @@ pub(super) fn compile(search: &Search) -> Result<Compiled> {
     let condition = balanced(parts, " AND ");
 
     let tally = tally(&expression, folders);
-    let untallied = tally.is_none().then_some(expression);
+    let untallied = (tally.is_none() && !is_indexed(&expression)).then_some(expression);
     let total = tally.unwrap_or_else(|| condition.clone().within("SELECT count(*) FROM images i WHERE ", ""));
     Ok(Compiled { condition, counts: total.within("SELECT (", &format!("), ({ALL_LISTED})")), untallied })
+}
+
+fn is_indexed(expression: &Expression) -> bool {
+    match expression {
+        Expression::Filter(filter) => INDEXED.contains(&filter.sql.as_str()),
+        Expression::All(parts) => parts.iter().any(is_indexed),
+        _ => false,
+    }
 }
 
 /// The total from the tallies, for the common searches that allow it.
@@ -166,4 +174,20 @@ pub(crate) fn balanced(mut parts: Vec<Filter>, operator: &str) -> Filter {
     }
     let right = balanced(parts.split_off(parts.len() / 2), operator);
     balanced(parts, operator).within("(", operator).followed_by(right).within("", ")")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_search_with_no_tally_and_no_index_visits_every_image() {
+        let visits_all = |query| compile(&Search::new(query)).unwrap().untallied.is_some();
+        for query in ["fox", "prompt:1", "variant:1", "run:1 steps:20", "is:trashed", "is:ambiguous"] {
+            assert!(!visits_all(query), "{query}");
+        }
+        for query in ["steps:20", "-prompt:1", "run:1 OR steps:20", "variant:none"] {
+            assert!(visits_all(query), "{query}");
+        }
+    }
 }

@@ -15,6 +15,14 @@ use crate::names::name_key;
 pub(crate) const IS_MISSING: &str = "i.state = 1";
 /// Likewise for trashed images, which the trash's own table finds without visiting every image.
 pub(crate) const IS_TRASHED: &str = "(i.state = 3 AND i.id IN (SELECT image_id FROM trash))";
+const IS_AMBIGUOUS: &str = "i.review_shape NOT NULL";
+const OF_PROMPT: &str = "i.positive_id IN (SELECT id FROM texts WHERE prompt_id = ?)";
+const OF_RUN: &str = "i.content_id IN (SELECT content_id FROM run_outputs WHERE run_id = ?)";
+const OF_VARIANT: &str =
+    "(i.positive_id IN (SELECT t.id FROM pairs p JOIN texts t ON t.prompt_id = p.positive_id WHERE p.id = ?)
+    AND i.negative_id IN (SELECT t.id FROM pairs p JOIN texts t ON t.prompt_id = p.negative_id WHERE p.id = ?))";
+/// The filters for which an index leads straight to the few images that match.
+pub(super) const INDEXED: [&str; 6] = [IS_AMBIGUOUS, IS_TRASHED, OF_PROMPT, OF_RUN, OF_VARIANT, TYPED];
 pub(super) const IS_UNTAGGED: &str = "NOT EXISTS (SELECT 1 FROM content_tags WHERE content_id = i.content_id)";
 
 /// An image is in its own category, or else in that of its positive prompt.
@@ -64,19 +72,14 @@ pub(crate) fn filter(name: &str, value: &str) -> Option<Filter> {
         "collection" => {
             (marked("collection_members JOIN collections ON id = collection_id WHERE key = ?"), whole_name())
         }
-        "prompt" => ("i.positive_id IN (SELECT id FROM texts WHERE prompt_id = ?)".into(), vec![id()?]),
-        "run" => (marked("run_outputs WHERE run_id = ?"), vec![id()?]),
+        "prompt" => (OF_PROMPT.into(), vec![id()?]),
+        "run" => (OF_RUN.into(), vec![id()?]),
         "typed" => (TYPED.into(), vec![id()?]),
         "variant" if value.eq_ignore_ascii_case("none") => {
             let clues = "SELECT id FROM texts WHERE prompt_id IS NULL";
             (format!("(i.negative_id IS NULL OR i.negative_id IN ({clues}))"), Vec::new())
         }
-        "variant" => {
-            let side = |side| {
-                format!("i.{side} IN (SELECT t.id FROM pairs p JOIN texts t ON t.prompt_id = p.{side} WHERE p.id = ?)")
-            };
-            (format!("({} AND {})", side("positive_id"), side("negative_id")), vec![id()?; 2])
-        }
+        "variant" => (OF_VARIANT.into(), vec![id()?; 2]),
         "steps" => (setup("steps BETWEEN ? AND ?"), whole_numbers()?),
         "rating" => (marked("marks WHERE rating BETWEEN ? AND ?"), whole_numbers()?),
         "width" => ("i.width BETWEEN ? AND ?".into(), whole_numbers()?),
@@ -89,7 +92,7 @@ pub(crate) fn filter(name: &str, value: &str) -> Option<Filter> {
                 ("is", "picture") => "i.kind = 0".into(),
                 ("is", "video") => "i.kind = 1".into(),
                 ("is", "audio") => "i.kind = 2".into(),
-                ("is", "ambiguous") => "i.review_shape NOT NULL".into(),
+                ("is", "ambiguous") => IS_AMBIGUOUS.into(),
                 ("is", "missing") => IS_MISSING.into(),
                 ("is", "trashed") => IS_TRASHED.into(),
                 ("is", "favorite" | "favourite") => marked("marks WHERE favorite"),
