@@ -209,7 +209,7 @@ async fn erase(library: &Library, mut selection: RunSelection, yes: bool, output
     if erasure.runs > 0 {
         note(&format!("This erases {} for good. No file is touched.", counted(erasure.runs, "run")));
         if erasure.prompts > 0 {
-            note(&format!("It deletes {} that nothing else has.", counted(erasure.prompts, "prompt")));
+            note(&format!("It deletes up to {} that nothing else has.", counted(erasure.prompts, "prompt")));
         }
         if erasure.images > 0 {
             note(&format!("It takes what only those runs knew off {}.", counted(erasure.images, "image")));

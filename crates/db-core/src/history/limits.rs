@@ -1,14 +1,56 @@
 //! Cutting a report down to what may be kept.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::{Capture, Diagnostics, NewOutput, NewRun, RunContext};
+use super::{Capture, Diagnostics, NewOutput, NewRun, NodeSave, RunContext};
 use crate::ids::digest;
 use crate::prompts::TEXT_LIMIT;
+use crate::{Facts, PromptText};
 
 const MOST_CONTEXTS: usize = 16;
 const MOST_OUTPUTS: usize = 256;
+const MOST_SAVES: usize = 4096;
+const MOST_BYTES: usize = 4 << 20;
+
+/// The room that one run has for texts and settings. Each is stored once, so a repeat is free.
+#[derive(Default)]
+struct Budget {
+    spent: usize,
+    seen: HashSet<String>,
+}
+
+impl Budget {
+    fn admits(&mut self, text: &str) -> bool {
+        if !self.seen.contains(text) {
+            if self.spent + text.len() > MOST_BYTES {
+                return false;
+            }
+            self.spent += text.len();
+            self.seen.insert(text.to_owned());
+        }
+        true
+    }
+
+    fn admits_save(&mut self, save: &NodeSave) -> bool {
+        [&save.positive]
+            .into_iter()
+            .chain(&save.negative)
+            .chain(&save.category)
+            .chain(&save.tags)
+            .all(|text| self.admits(text))
+    }
+
+    fn admits_fill(&mut self, fill: &Facts) -> bool {
+        let admits = |prompt: &PromptText| match prompt {
+            PromptText::Known(text) | PromptText::Clue(text) => self.admits(text),
+            PromptText::Unknown => true,
+        };
+        [&fill.positive, &fill.negative].into_iter().all(admits) && self.admits(&json!(fill.setup).to_string())
+    }
+}
 
 /// A report within the limits, with how whole each of its lists is.
 pub(super) struct Report<'a> {
@@ -16,7 +58,8 @@ pub(super) struct Report<'a> {
     /// As JSON, if there are any.
     pub diagnostics: Option<String>,
     pub contexts: Vec<RunContext>,
-    pub outputs: Vec<&'a NewOutput>,
+    pub saves: Vec<&'a NodeSave>,
+    pub outputs: Vec<Cow<'a, NewOutput>>,
     pub captures: [Captured; 2],
 }
 
@@ -29,9 +72,20 @@ pub(super) struct Captured {
 
 impl<'a> Report<'a> {
     pub fn of(run: &'a NewRun) -> Self {
-        let (contexts, of_contexts) = contexts(run);
+        let mut budget = Budget::default();
+        let (contexts, mut of_contexts) = contexts(run, &mut budget);
+        let saves = Vec::from_iter(run.saves.iter().take(MOST_SAVES).filter(|save| budget.admits_save(save)));
+        if saves.len() < run.saves.len() && of_contexts.state == Capture::Complete {
+            of_contexts.state = Capture::Partial;
+        }
         let (outputs, of_outputs) = outputs(run);
-        Self { run, diagnostics: diagnostics(&run.diagnostics), contexts, outputs, captures: [of_contexts, of_outputs] }
+        let within_budget = |output: &'a NewOutput| match &output.fill {
+            Some(fill) if !budget.admits_fill(fill) => Cow::Owned(NewOutput { fill: None, ..output.clone() }),
+            _ => Cow::Borrowed(output),
+        };
+        let outputs = outputs.into_iter().map(within_budget).collect();
+        let captures = [of_contexts, of_outputs];
+        Self { run, diagnostics: diagnostics(&run.diagnostics), contexts, saves, outputs, captures }
     }
 }
 
@@ -51,7 +105,7 @@ fn diagnostics(given: &Diagnostics) -> Option<String> {
     (kept != Diagnostics::default()).then(|| json!(kept).to_string())
 }
 
-fn contexts(run: &NewRun) -> (Vec<RunContext>, Captured) {
+fn contexts(run: &NewRun, budget: &mut Budget) -> (Vec<RunContext>, Captured) {
     let Some(given) = &run.contexts else { return (Vec::new(), Captured::absent(run.contexts_state)) };
     let mut anchors = HashSet::default();
     let valid = given.iter().filter(|context| is_label(&context.anchor) && anchors.insert(&context.anchor));
@@ -59,9 +113,12 @@ fn contexts(run: &NewRun) -> (Vec<RunContext>, Captured) {
     let (mut lost, mut unknown) = (kept.len() < given.len(), false);
     for prompt in kept.iter_mut().flat_map(|context| [&mut context.positive, &mut context.negative]) {
         for part in [&mut prompt.raw, &mut prompt.effective, &mut prompt.prepend, &mut prompt.append] {
-            lost |= part.take_if(|known| known.text.len() > TEXT_LIMIT).is_some();
+            lost |= part.take_if(|known| known.text.len() > TEXT_LIMIT || !budget.admits(&known.text)).is_some();
         }
         unknown |= prompt.raw.is_none() || prompt.effective.is_none();
+    }
+    for context in &mut kept {
+        lost |= context.setup.take_if(|setup| !budget.admits(&json!(setup).to_string())).is_some();
     }
     let state = match (kept.is_empty(), unknown) {
         (true, _) => Capture::Unavailable,

@@ -33,7 +33,7 @@ pub(super) async fn tie(
     host: HostId,
     reports: &[(i64, i64, &Report<'_>)],
 ) -> Result<BTreeSet<i64>> {
-    let outputs = reports.iter().flat_map(|&(run, at, report)| report.outputs.iter().map(move |&one| (run, at, one)));
+    let outputs = reports.iter().flat_map(|&(run, at, report)| report.outputs.iter().map(move |one| (run, at, &**one)));
     let outputs = Vec::from_iter(outputs.filter(|(.., output)| !output.transient)).into_iter();
     let hashed = Vec::from_iter(outputs.clone().filter_map(|(run, at, one)| Some((one.content?, run, at, one))));
     let head = "UPDATE run_outputs SET content_id = c.id FROM (";

@@ -29,7 +29,7 @@ pub(super) async fn count<'a>(
 ) -> Result<Vec<Use<'a>>> {
     let (mut wanted, mut origins) = (Vec::new(), Vec::new());
     for &(run, at, report) in finished {
-        let saves = report.run.saves.iter().map(|save| (&*save.positive, save.negative.as_deref(), Some(save)));
+        let saves = report.saves.iter().map(|&save| (&*save.positive, save.negative.as_deref(), Some(save)));
         let contexts =
             report.contexts.iter().filter_map(|one| Some((one.positive.typed()?, one.negative.typed(), None)));
         for (positive, negative, save) in saves.chain(contexts).filter(|(positive, ..)| check_text(positive).is_ok()) {

@@ -5,7 +5,7 @@ use promptarium_db_core::*;
 use proptest::prelude::*;
 
 use crate::fixture::*;
-use crate::runs::{output, run, running};
+use crate::runs::{context, output, run, running};
 
 fn everything() -> RunSelection {
     RunSelection::Matching { filter: RunFilter::default(), up_to: None }
@@ -91,6 +91,34 @@ async fn erasing_leaves_no_trace_of_a_text_that_only_runs_held() {
     assert!(holds("pictured") && !holds("anzibar"));
 }
 
+#[tokio::test]
+async fn a_large_erasure_is_planned_as_it_goes_and_lets_a_new_run_in() {
+    let library = TestLibrary::new().await;
+    library
+        .report(&Vec::from_iter((0..4100).map(|at| run(&at.to_string(), at, ["fox", "owl"][at as usize % 2]))))
+        .await;
+    let plan = library.plan_erasure(&everything()).await.unwrap();
+    assert_eq!((plan.runs, plan.prompts), (4100, 2));
+
+    let planned = RunSelection::Matching { filter: RunFilter::default(), up_to: Some(plan.up_to) };
+    let late = [run("late", 5000, "hare")];
+    let (erased, _) = tokio::join!(library.erase_runs(&planned), library.report(&late));
+    assert_eq!(Erasure { up_to: plan.up_to, ..erased.unwrap() }, plan);
+    assert_eq!(library.jobs_of(RunFilter::default()).await, "late");
+    library.assert_sound().await;
+}
+
+#[tokio::test]
+async fn one_run_stores_only_so_much() {
+    let library = TestLibrary::new().await;
+    let long = |number: usize| format!("{number:02}{}", ".".repeat((256 << 10) - 2));
+    let contexts = (0..16).map(|at| context(&at.to_string(), &long(at), &long(at + 16))).collect();
+    let saves = vec![NodeSave { positive: long(40), ..NodeSave::default() }];
+    library.report(&[NewRun { contexts: Some(contexts), saves, ..run("huge", 1, "") }]).await;
+    assert_eq!(library.rows("run_texts").await, 16);
+    assert_eq!(library.uses(&long(40)).await, None);
+}
+
 proptest! {
     #![proptest_config(cases(12))]
 
@@ -105,7 +133,9 @@ proptest! {
                     library.report(&[if action == 0 { running(&name, at, "draft") } else { run(&name, at, text) }]).await;
                 } else {
                     let filter = RunFilter { from: Some(at), to: Some(at + 1), ..RunFilter::default() };
-                    library.erase_runs(&RunSelection::Matching { filter, up_to: None }).await.unwrap();
+                    let selection = RunSelection::Matching { filter, up_to: None };
+                    let plan = library.plan_erasure(&selection).await.unwrap();
+                    assert_eq!(library.erase_runs(&selection).await.unwrap(), plan);
                 }
             }
             for text in ["fox", "owl"] {

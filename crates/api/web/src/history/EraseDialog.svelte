@@ -49,7 +49,7 @@
   {:else}
     {const { prompts, images } = $derived(plan.value)}
     {#if prompts}<p>
-        {formatCount(prompts, 'prompt')} that nothing else refers to will go too.
+        Up to {formatCount(prompts, 'prompt')} that nothing else refers to will go too.
       </p>{/if}
     {#if images}<p>{formatCount(images, 'image')} will lose the prompt that a run supplied.</p>{/if}
     <p class="muted">
