@@ -22,10 +22,13 @@ pub struct RunReport {
 }
 
 /// Reads one entry of ComfyUI's history. Damage makes its parts unknown, and never fails.
+///
+/// An empty entry stands for one that was too large to read.
 pub fn read_history_entry(job: &str, entry: &str) -> RunReport {
     let run = NewRun { job_id: stored_id(job), outcome: Outcome::Unknown, ..NewRun::default() };
     let Ok(document) = Document::parse(entry) else {
-        return RunReport { run: NewRun { reason: Some(Reason::InvalidEvidence), ..run }, generations: Vec::new() };
+        let reason = if entry.is_empty() { Reason::EvidenceLimit } else { Reason::InvalidEvidence };
+        return RunReport { run: NewRun { reason: Some(reason), ..run }, generations: Vec::new() };
     };
     let entry = document.root();
     let (mut run, cached) = with_status(run, job, entry);
@@ -61,6 +64,11 @@ pub fn read_history_entry(job: &str, entry: &str) -> RunReport {
             generations.push(prompts.as_ref().and_then(|prompts| prompts.of_file(&node, ordinal, files.len())));
         }
     }
+    // A file that was written twice holds only one of its pictures, and the report does not say which.
+    let place = |index: usize| (&outputs[index].subfolder, &outputs[index].name, outputs[index].transient);
+    let is_certain =
+        |one| (0..outputs.len()).all(|other| place(one) != place(other) || generations[one] == generations[other]);
+    let generations = (0..outputs.len()).map(|one| generations[one].clone().filter(|_| is_certain(one))).collect();
     RunReport { run: NewRun { outputs: Some(outputs), ..run }, generations }
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Item {
     /// Its place in the queue as spelt, which tells two attempts under one id apart.
     pub number: String,
     pub started_at: Option<i64>,
-    /// All of its JSON, credentials included.
+    /// All of its JSON, credentials included. Empty if it was too large to read.
     pub json: String,
 }
 
@@ -25,13 +25,11 @@ pub(super) struct Page {
     pub items: Vec<Item>,
     /// How many were asked for in the end, which is fewer than wanted if they were too large.
     pub asked: usize,
-    /// Even one was too large to read.
-    pub is_unreadable: bool,
 }
 
 impl Page {
     pub fn is_full(&self) -> bool {
-        self.is_unreadable || self.items.len() >= self.asked
+        self.items.len() >= self.asked
     }
 }
 
@@ -59,9 +57,8 @@ impl Connection {
         loop {
             let offset = offset.map(|offset| format!("&offset={offset}")).unwrap_or_default();
             match self.entries(&["history"], Some(&format!("max_items={asked}{offset}"))).await? {
-                Some(items) => return Ok(Page { items, asked, is_unreadable: false }),
-                None if asked == 1 => return Ok(Page { items: Vec::new(), asked, is_unreadable: true }),
-                None => asked = asked.div_ceil(4),
+                (items, is_whole) if is_whole || asked == 1 => return Ok(Page { items, asked }),
+                _ => asked = asked.div_ceil(4),
             }
         }
     }
@@ -71,18 +68,27 @@ impl Connection {
         match self.entries(&["history", job], None).await {
             // A client may have given its job an id that fits in no path.
             Err(Fault::Foreign) => Ok(Vec::new()),
-            entries => Ok(entries?.unwrap_or_default()),
+            entries => Ok(entries?.0),
         }
     }
 
-    /// `None` if they are too large or too deeply nested.
-    async fn entries(&self, path: &[&str], query: Option<&str>) -> Result<Option<Vec<Item>>, Fault> {
+    /// Also says whether they are whole. If they are too large or too deeply nested, only the first one's id is given.
+    async fn entries(&self, path: &[&str], query: Option<&str>) -> Result<(Vec<Item>, bool), Fault> {
         let answer = self.get(path, query, PAGE_BYTES).await?;
         if !answer.text.trim_start().starts_with('{') {
             return Err(Fault::Foreign);
         }
-        Ok(blocking(move || Ok(split(&answer.text))).await.ok().flatten())
+        let read =
+            move || Ok(split(&answer.text).map_or_else(|| (vec![unread(&answer.text)], false), |all| (all, true)));
+        blocking(read).await.map_err(|_| Fault::Foreign)
     }
+}
+
+/// The first entry of a history that cannot be read, so that its run is still on record.
+fn unread(history: &str) -> Item {
+    let key = history.split_once('{').and_then(|(_, members)| Document::parse(members).ok());
+    let job = key.and_then(|key| key.root().string().map(String::from)).unwrap_or_default();
+    Item { job, number: String::new(), started_at: None, json: String::new() }
 }
 
 fn split(history: &str) -> Option<Vec<Item>> {

@@ -88,12 +88,14 @@ impl<'a> Prompts<'a> {
             }
             contexts.push(self.context(item, pass, &wiring));
         }
-        // A negative is kept with its positive, by the context, and is no prompt of its own.
+        // A negative is kept with its positive, by the context, and is a prompt of its own only if it is labelled.
         let is_negative =
             |node: &String| sides.each_ref().map(|side| side.contains(&(node.clone(), false))) == [false, true];
-        let managers = self.managers.iter().filter(|(node, _)| !is_negative(node));
-        let saves =
-            managers.flat_map(|(node, items)| items.iter().filter_map(|item| save(*item, cached.contains(node))));
+        let saves = self.managers.iter().flat_map(|(node, items)| {
+            let (is_cached, is_negative) = (cached.contains(node), is_negative(node));
+            let saves = items.iter().filter_map(move |item| save(*item, is_cached));
+            saves.filter(move |save| !is_negative || !save.tags.is_empty() || save.category.is_some())
+        });
         (Some(contexts), saves.collect())
     }
 

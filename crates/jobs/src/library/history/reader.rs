@@ -118,9 +118,6 @@ impl Reader {
             let page = host.page(Some(offset), PAGE).await?;
             let is_last = !page.is_full();
             offset += page.asked.saturating_sub(OVERLAP).max(1);
-            if page.is_unreadable {
-                tracing::warn!(host = %self.host, "a run is too large to record");
-            }
             self.take(page.items, found).await?;
             if is_last {
                 break;

@@ -135,13 +135,25 @@ fn a_managers_report_gives_the_typed_and_the_encoded_text() {
 }
 
 #[test]
-fn a_manager_is_saved_as_a_prompt_unless_it_is_wired_as_a_negative() {
+fn a_manager_is_saved_as_a_prompt_unless_it_is_a_negative_with_no_labels() {
     let mut entry = managed(&["a fox"], 1);
     entry["prompt"][2]["6"]["inputs"]["text"] = json!("an owl");
     assert_eq!(read(&entry).run.saves[0].positive, "a fox");
     entry["prompt"][2]["7"]["inputs"]["text"] = json!(["1", 0]);
+    assert_eq!(read(&entry).run.saves[0].tags, ["a", "b"]);
+    for label in ["tags", "category"] {
+        entry["outputs"]["1"]["promptarium"][0][label] = json!("");
+    }
     let run = read(&entry).run;
     assert_eq!((run.saves.len(), texts(&run.contexts.unwrap()[0].negative)[0]), (0, Some("a fox")));
+}
+
+#[test]
+fn a_file_that_one_run_wrote_twice_is_given_neither_prompt() {
+    let mut entry = managed(&["a fox", "an owl"], 2);
+    assert_eq!(prompts_of_files(&read(&entry)), [Some("photo of a fox"), Some("photo of an owl")]);
+    entry["outputs"]["9"]["images"] = json!([file("", "same.png"), file("", "same.png")]);
+    assert_eq!(prompts_of_files(&read(&entry)), [None, None]);
 }
 
 #[test]
