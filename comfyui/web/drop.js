@@ -1,4 +1,5 @@
-import { messageOf, request, ServerError, serverUrl } from './server.js';
+import { openWorkflow } from './send/open.js';
+import { messageOf, serverUrl } from './server.js';
 
 /** @import { App } from './comfy' */
 
@@ -39,27 +40,5 @@ export function acceptImages(app) {
 async function open(app, { root, id, name }) {
   // An id from a workspace at another address may belong to another library.
   if (root !== serverUrl('/')) throw new Error(`Drag it from the workspace at ${serverUrl('/')}.`);
-  const title = name.replace(/\.\w+$/, '');
-  const workflow = await stored(id, 'workflow');
-  if (workflow) return app.loadGraphData(workflow, true, true, title);
-  const graph = await stored(id, 'graph');
-  if (graph) return app.loadApiJson(graph, title);
-  throw new Error(`${name} holds neither a workflow nor an API graph.`);
-}
-
-/**
- * @param {number} id
- * @param {'workflow' | 'graph'} role
- * @returns {Promise<unknown>} Nothing if the image has no such document.
- */
-async function stored(id, role) {
-  try {
-    const text = await (await request(`/api/v1/images/${Number(id)}/${role}`)).text();
-    // Python writes numbers that JSON does not have. Strings are matched so as to be kept.
-    const tokens = /("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g;
-    return JSON.parse(text.replace(tokens, (_, string) => string ?? 'null'));
-  } catch (error) {
-    if (error instanceof ServerError && error.status === 404) return undefined;
-    throw error;
-  }
+  await openWorkflow(app, { image: id, name: name.replace(/\.\w+$/, '') });
 }

@@ -6,6 +6,7 @@ import { element } from './dom.js';
 import { acceptImages } from './drop.js';
 import { showNotices } from './notices.js';
 import { addPanel } from './panels/panel.js';
+import { connectSend } from './send/connect.js';
 import { serverUrl } from './server.js';
 import { addSidebarTab } from './sidebar.js';
 
@@ -29,6 +30,7 @@ app.registerExtension({
   setup() {
     const reloadSidebar = addSidebarTab(app);
     acceptImages(app);
+    connectSend(app);
     void showNotices(app, reloadSidebar);
   },
 });

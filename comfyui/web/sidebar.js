@@ -36,13 +36,6 @@ class Workspace {
   #retry = 0;
 
   constructor() {
-    // Front ends differ in which of the two they mark.
-    const themes = new MutationObserver(() => this.#followTheme());
-    for (const marked of [document.documentElement, document.body]) {
-      themes.observe(marked, { attributeFilter: ['class'] });
-    }
-    this.#followTheme();
-
     // The frame would swallow a drag that began outside it, such as that of the sidebar's edge.
     for (const type of ['pointerdown', 'pointermove', 'pointerup', 'pointercancel']) {
       addEventListener(type, (event) => this.#yieldTo(/** @type {PointerEvent} */ (event)), true);
@@ -64,6 +57,7 @@ class Workspace {
     style.visibility = width > 0 ? 'visible' : 'hidden';
     // A hidden frame keeps its size, and with it the gallery's scroll position.
     if (width > 0) {
+      this.#followTheme();
       for (const [side, pixels] of Object.entries({ left, top, width, height })) {
         style.setProperty(side, `${pixels}px`);
       }
@@ -71,9 +65,11 @@ class Workspace {
     if (this.#place.isConnected) this.#following = requestAnimationFrame(() => this.#follow());
   }
 
+  /** Front ends mark their theme in different ways, but in all of them light text means dark. */
   #followTheme() {
-    const dark = document.querySelector('html.dark-theme, body.dark-theme');
-    this.#frame.dataset.theme = dark ? 'dark' : 'light';
+    const [, green] = getComputedStyle(this.#place).color.match(/\d+/g) ?? [];
+    const theme = Number(green) > 127 ? 'dark' : 'light';
+    if (this.#frame.dataset.theme !== theme) this.#frame.dataset.theme = theme;
   }
 
   /** @param {PointerEvent} event */

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { png, type Generation } from './png';
 
-const BINARY =
+export const BINARY =
   process.env.PROMPTARIUM_BIN ?? path.join(import.meta.dirname, '../../target/debug/promptarium');
 
 /** The real binary, with a library and an output folder of its own. */

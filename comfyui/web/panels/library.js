@@ -105,7 +105,7 @@ export class Library {
       this.#append(page.items);
       this.#cursor = page.next_cursor;
       if (page.total > 0) this.#say('', counted(page.total, 'prompt'));
-      else if (q.trim()) this.#say('No prompt matches', 'Try fewer words, or tag: and category:.');
+      else if (q.trim()) this.#say('No prompt matches', 'Try fewer or shorter words.');
       else this.#say('No prompts yet', 'Every prompt that you run is kept here.');
     } catch (error) {
       if (signal.aborted) return;

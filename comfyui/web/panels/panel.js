@@ -19,7 +19,7 @@ const LAYOUTS = new Map([
 /** From this width on, a node that splits has its library beside the editor. */
 const WIDE = 620;
 const LIBRARY_HEIGHT = 220;
-const LABELS_HEIGHT = 28;
+const LABELS_HEIGHT = 34;
 const MARGIN = 10;
 
 /**
