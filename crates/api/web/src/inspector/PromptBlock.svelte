@@ -112,6 +112,7 @@
 
   header {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: 2px;
     min-height: 24px;
