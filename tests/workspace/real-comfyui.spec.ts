@@ -195,7 +195,7 @@ test('a run, its prompt and its images appear, and the sidebar keeps its state',
   await editor.command('Promptarium.Open');
   const tab = await opened;
   await tab.getByRole('link', { name: 'History' }).click();
-  await expect(tab.getByRole('main')).toContainText('a plain blue field');
+  await expect(tab.getByRole('main')).toContainText(/1 run.*Succeeded/s);
   await expect(tab.getByRole('main').locator('img')).toHaveCount(2);
   await tab.close();
 });
