@@ -1,6 +1,6 @@
 pub mod comfyui;
-pub mod hosts;
 pub mod history;
+pub mod hosts;
 mod inspect;
 mod jobs;
 pub mod legacy;

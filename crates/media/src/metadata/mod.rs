@@ -16,8 +16,8 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use comfy::{ManagerSide, QueuedGraph, Wiring};
 pub use comfy::passes_of;
+pub use comfy::{ManagerSide, QueuedGraph, Wiring};
 pub use generation::{Evidence, Generation, Lora, Origin, Pass, PromptText, Seed, SettingsEvidence, Status};
 pub use reader::{Reader, saves_a_clip};
 
