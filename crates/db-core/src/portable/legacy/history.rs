@@ -100,7 +100,7 @@ fn run_text(text: String, evidence: &Value) -> RunText {
     if evidence["provenance"] == "recorded" { RunText::recorded(text) } else { RunText::inferred(text) }
 }
 
-fn is_job_id(id: &String) -> bool {
+fn is_job_id(id: &str) -> bool {
     id.len() <= 128 && !id.contains(char::is_control)
 }
 
@@ -122,7 +122,7 @@ fn run(row: &Row) -> NewRun {
         job_id: [row.filled("job_id"), row.filled("run_id")]
             .into_iter()
             .flatten()
-            .find(is_job_id)
+            .find(|id| is_job_id(id))
             .unwrap_or("unknown".into()),
         started_at: row.integer("executor_started_at"),
         dequeued_at: row.integer("observed_dequeue_at"),
