@@ -537,9 +537,12 @@ CREATE INDEX run_outputs_by_content ON run_outputs (content_id) WHERE content_id
 CREATE INDEX tied_outputs_by_path ON run_outputs (path) WHERE content_id NOT NULL;
 
 -- What a run knows of a file that it made. That content's images show it where the file does not say.
+-- One without a run is an old library's link, which shows only while the file says nothing at all.
 CREATE TABLE fills (
     content_id  INTEGER PRIMARY KEY REFERENCES contents,
-    run_id      INTEGER NOT NULL REFERENCES runs,
+    run_id      INTEGER REFERENCES runs,
+    graph_id    INTEGER, -- what the old library stored
+    workflow_id INTEGER,
     positive_id INTEGER,
     negative_id INTEGER,
     setup_id    INTEGER NOT NULL,

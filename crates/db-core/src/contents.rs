@@ -160,7 +160,7 @@ impl Library {
         self.select(sqlx::query(sql), |row| Ok(ImageId(row.take()?))).await
     }
 
-    /// The sizes of all content that is marked, or that a run filled in.
+    /// The sizes of all content that is marked, or that has a fill.
     ///
     /// A new file of such a size may be a marked one that was moved.
     pub async fn marked_sizes(&self) -> Result<HashSet<u64>> {

@@ -1,10 +1,11 @@
 //! Importing a library of the Python Prompt Manager.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
+use promptarium_db_core::portable::legacy::OldLibrary;
 use promptarium_jobs::{AfterScan, Engine, FolderState, LegacyImport, LegacyReport, OldFolder};
 
 use super::portable;
@@ -16,6 +17,15 @@ pub fn parse_map(text: &str) -> Result<(String, PathBuf), String> {
     let (old, new) = text.split_once('=').filter(|(old, _)| !old.is_empty()).ok_or("it must be OLD=NEW")?;
     let folder = std::path::absolute(new).ok().filter(|folder| folder.is_dir());
     Ok((old.into(), folder.ok_or_else(|| format!("`{new}` is not a folder"))?))
+}
+
+/// Refuses a foreign or damaged database. Its copy goes on the drive of the `library` to be, which needs that room anyway.
+pub async fn vet(database: &Path, library: &Path) -> Result<()> {
+    let library = std::path::absolute(library)?;
+    let nearest = library.ancestors().find(|folder| folder.is_dir()).unwrap_or(&library);
+    let scratch = tempfile::Builder::new().prefix(".promptarium-import").tempdir_in(nearest)?;
+    OldLibrary::snapshot(database, scratch.path()).await?.close().await;
+    Ok(())
 }
 
 pub async fn import(engine: &Engine, import: LegacyImport, dry_run: bool, output: &mut Output) -> Result<ExitCode> {

@@ -71,6 +71,12 @@ pub async fn import(
         [] => Input::Records(Box::new(read_import(&path, paragraphs).map_err(|cause| refusal(&cause))?)),
     };
     let is_new = !library.is_file() && !library.join(DATABASE_FILE).exists();
+    if let Input::Library(old) = &input
+        && is_new
+        && !dry_run
+    {
+        legacy::vet(&old.database, library).await.map_err(|cause| refusal(&cause))?;
+    }
     let stand_in = (is_new && dry_run).then(tempfile::tempdir).transpose()?;
     let engine = Engine::open(stand_in.as_ref().map_or(library, |folder| folder.path()), Options::default()).await?;
     let status = match input {

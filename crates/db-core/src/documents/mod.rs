@@ -52,12 +52,14 @@ pub(crate) fn select<'q>(condition: &str) -> crate::sql::Statement<'q> {
     assembled(format!("SELECT {STORED_COLUMNS} WHERE {condition}"))
 }
 
-/// Deletes the documents that no image uses, directly or as a base. It reads every image, so a write
+/// Deletes the documents that no image or fill uses, directly or as a base. It reads every image, so a write
 /// calls it only when it has dropped a reference.
 pub(crate) async fn collect(connection: &mut SqliteConnection) -> Result<()> {
     let sql = "WITH used (id) AS MATERIALIZED (
                    SELECT graph_id FROM images WHERE graph_id NOT NULL
-                   UNION SELECT workflow_id FROM images WHERE workflow_id NOT NULL)
+                   UNION SELECT workflow_id FROM images WHERE workflow_id NOT NULL
+                   UNION SELECT graph_id FROM fills WHERE graph_id NOT NULL
+                   UNION SELECT workflow_id FROM fills WHERE workflow_id NOT NULL)
                DELETE FROM documents
                WHERE id NOT IN used AND id NOT IN (SELECT base_id FROM documents WHERE base_id NOT NULL AND id IN used)";
     sqlx::query(sql).execute(connection).await.db()?;

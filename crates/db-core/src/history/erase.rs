@@ -112,7 +112,7 @@ fn prompts_left_unused() -> String {
     let (named, references) = (named_prompts(), texts::references(&format!("IN {WANTED}")));
     format!(
         "WITH staying AS (SELECT positive_id, negative_id FROM verdicts UNION SELECT positive_id, negative_id FROM overruled
-            UNION SELECT positive_id, negative_id FROM fills WHERE run_id NOT IN {WANTED})
+            UNION SELECT positive_id, negative_id FROM fills WHERE run_id IS NULL OR run_id NOT IN {WANTED})
          SELECT id FROM prompts p WHERE id IN ({named}) AND is_parent AND +id IN (SELECT id FROM prompts_from_runs)
          AND (uses = 0 OR +id IN (
             SELECT q.id FROM json_each(?1) CROSS JOIN run_prompts ON run_id = value CROSS JOIN prompts q ON q.id = prompt_id

@@ -78,12 +78,15 @@ impl<'a> Report<'a> {
         if saves.len() < run.saves.len() && of_contexts.state == Capture::Complete {
             of_contexts.state = Capture::Partial;
         }
-        let (outputs, of_outputs) = outputs(run);
+        let (outputs, mut of_outputs) = outputs(run);
         let within_budget = |output: &'a NewOutput| match &output.fill {
             Some(fill) if !budget.admits_fill(fill) => Cow::Owned(NewOutput { fill: None, ..output.clone() }),
             _ => Cow::Borrowed(output),
         };
-        let outputs = outputs.into_iter().map(within_budget).collect();
+        let outputs = Vec::from_iter(outputs.into_iter().map(within_budget));
+        if outputs.iter().any(|output| matches!(output, Cow::Owned(_))) && of_outputs.state == Capture::Complete {
+            of_outputs.state = Capture::Partial;
+        }
         let captures = [of_contexts, of_outputs];
         Self { run, diagnostics: diagnostics(&run.diagnostics), contexts, saves, outputs, captures }
     }

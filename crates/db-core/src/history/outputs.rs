@@ -69,7 +69,7 @@ pub(super) async fn tie(
         hashed.iter().filter_map(|&(sha256, run, at, one)| Some((sha256, run, at, one.fill.as_ref()?))).collect();
     let numbered = Vec::from_iter((0_i64..).zip(&offered));
     let tail = format!(
-        ") CROSS JOIN contents c ON {SAME_HASH} WHERE c.id NOT IN (SELECT content_id FROM fills)
+        ") CROSS JOIN contents c ON {SAME_HASH} WHERE NOT EXISTS (SELECT 1 FROM fills WHERE content_id = c.id AND run_id NOT NULL)
          AND EXISTS (SELECT 1 FROM run_outputs WHERE content_id = c.id AND run_id = column2) GROUP BY c.id"
     );
     let select = ["SELECT min(column3), c.id FROM (", "(?,?,?)", &tail];
@@ -93,8 +93,12 @@ async fn fill(connection: &mut SqliteConnection, fills: &[(i64, i64, &Facts, i64
     }
     let dated = Vec::from_iter(fills.iter().map(|&(.., facts, at)| (facts, at)));
     let rows = Vec::from_iter(fills.iter().zip(columns::store(connection, &dated).await?));
-    let head = format!("INSERT OR IGNORE INTO fills (content_id, run_id, {})", columns::NAMES);
-    with_values(connection, [&head, "(?,?,?,?,?,?,?)", ""], &rows, |statement, ((content, run, ..), columns)| {
+    let names = format!("run_id, {}", columns::NAMES);
+    let head = format!("INSERT INTO fills (content_id, {names})");
+    // A run knows better than an old library's link.
+    let theirs = names.replace(", ", ", excluded.");
+    let tail = format!("ON CONFLICT DO UPDATE SET ({names}) = (excluded.{theirs}) WHERE run_id IS NULL");
+    with_values(connection, [&head, "(?,?,?,?,?,?,?)", &tail], &rows, |statement, ((content, run, ..), columns)| {
         columns.bind(statement.bind(content).bind(run))
     })
     .await?;

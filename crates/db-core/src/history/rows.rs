@@ -97,6 +97,9 @@ impl Row {
                 *held = given;
             } else if was_final && given.digest.is_some() && given.digest != held.digest {
                 held.state = Capture::Conflicting;
+            } else if list == 1 && (held.state, given.state) == (Capture::Complete, Capture::Partial) {
+                // Fills may come only with a repeat, once their files are there.
+                held.state = Capture::Partial;
             }
             takes
         });

@@ -58,7 +58,8 @@ pub(super) async fn carry_marks(connection: &mut SqliteConnection, changes: &[Ch
             "SELECT c.id FROM images i INDEXED BY images_by_name {}
              WHERE i.name = ?1 COLLATE NOCASE AND i.folder_id = ?2 AND i.name = ?1 AND i.raw_name = ?3 AND i.state = 0
                AND (old.graph_id, old.workflow_id, old.width, old.height, old.duration_ms)
-                IS (i.graph_id, i.workflow_id, i.width, i.height, i.duration_ms)
+                IS (coalesce(i.graph_id, (SELECT graph_id FROM fills WHERE content_id = c.id)),
+                    coalesce(i.workflow_id, (SELECT workflow_id FROM fills WHERE content_id = c.id)), i.width, i.height, i.duration_ms)
                AND i.content_id IS NULL AND c.pixel_digest = ?4 AND c.sha256 != ?5",
             marked_predecessor("= 2")
         );
@@ -98,7 +99,8 @@ async fn add_marks(connection: &mut SqliteConnection, from: i64, to: i64) -> Res
          INSERT OR IGNORE INTO verdicts (decision_id, content_id, {NAMES})
          SELECT decision_id, ?2, {NAMES} FROM verdicts WHERE content_id = ?1 AND stands;
 
-         INSERT OR IGNORE INTO fills (content_id, run_id, {NAMES}) SELECT ?2, run_id, {NAMES} FROM fills WHERE content_id = ?1"
+         INSERT OR IGNORE INTO fills (content_id, run_id, graph_id, workflow_id, {NAMES})
+         SELECT ?2, run_id, graph_id, workflow_id, {NAMES} FROM fills WHERE content_id = ?1"
     );
     assembled(sql).bind(from).bind(to).execute(connection).await.db().map(drop)
 }

@@ -48,7 +48,8 @@ fn check_details(details: &Details) -> Result<()> {
         return Err(Error::OverLimit { what: "the title", limit: "10,000 characters" });
     }
     check_count("the number of uses", details.uses)?;
-    check_labels(details.rating, &details.notes, &details.category, &details.tags)
+    // A prompt's note may come at any length, since the Python Prompt Manager set no limit.
+    check_labels(details.rating, &None, &details.category, &details.tags)
 }
 
 fn check_marks(marks: &PortableMarks) -> Result<()> {

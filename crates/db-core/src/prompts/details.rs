@@ -102,14 +102,16 @@ impl From<PromptDetails> for PromptChange {
 impl PromptChange {
     /// Refuses a change that no record could take.
     pub(super) fn check(&self) -> Result<()> {
+        check_length("the note", &self.notes)?;
+        self.check_former()
+    }
+
+    /// The same for what a record had before, whose note may have been imported at any length.
+    pub(super) fn check_former(&self) -> Result<()> {
         if self.rating.flatten().is_some_and(|rating| !(1..=5).contains(&rating)) {
             return Err(Error::Invalid("a rating must be from 1 to 5".into()));
         }
-        for (what, text) in [("the title", &self.title), ("the note", &self.notes)] {
-            if text.as_ref().and_then(filled).is_some_and(|text| text.chars().count() > MOST_CHARACTERS) {
-                return Err(Error::OverLimit { what, limit: "10,000 characters" });
-            }
-        }
+        check_length("the title", &self.title)?;
         self.category.as_ref().and_then(filled).map_or(Ok(()), |name| NameKind::Category.check(name))?;
         let tags = self.wanted_tags();
         tags.iter().try_for_each(|tag| NameKind::Tag.check(tag))?;
@@ -119,6 +121,11 @@ impl PromptChange {
     pub(super) fn wanted_tags(&self) -> Vec<&String> {
         self.tags.iter().flatten().chain(&self.add_tags).collect()
     }
+}
+
+fn check_length(what: &'static str, text: &Option<Option<String>>) -> Result<()> {
+    let is_long = text.as_ref().and_then(filled).is_some_and(|text| text.chars().count() > MOST_CHARACTERS);
+    if is_long { Err(Error::OverLimit { what, limit: "10,000 characters" }) } else { Ok(()) }
 }
 
 /// The text, unless it is blank.

@@ -45,7 +45,7 @@ impl Library {
     pub async fn undo_prompts(&self, undo: &PromptUndo) -> Result<()> {
         let mut transaction = self.begin(Durability::Synced).await?;
         for reversal @ Reversal { owner, change, .. } in undo.reversals.iter().rev() {
-            change.check()?;
+            change.check_former()?;
             let ids = change::unchanged_since(&mut transaction, reversal, &undo.given).await?;
             let ids = Chosen { owner: *owner, ids, named: false }.confirm(&mut transaction).await?;
             change::apply(&mut transaction, *owner, &ids, change).await?;
@@ -112,7 +112,7 @@ async fn last_issued(connection: &mut SqliteConnection, table: &str) -> Result<i
 async fn restore_details(connection: &mut SqliteConnection, owner: Owner, restored: &[Restored<'_>]) -> Result<()> {
     let (mut rows, mut links, mut tags, mut categories) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for &Restored { id, details, edited_at, uses } in restored {
-        PromptChange::from(details.clone()).check()?;
+        PromptChange::from(details.clone()).check_former()?;
         let (title, category, notes) = (filled(&details.title), filled(&details.category), filled(&details.notes));
         let uses = i64::try_from(uses).unwrap_or(i64::MAX);
         rows.push((id, title, category.map(name_key), details.rating, notes, details.archived, edited_at, uses));

@@ -1,4 +1,4 @@
-//! Keeping image rows equal to what is known of their content: a person's verdict, or else a run's fill.
+//! Keeping image rows equal to what is known of their content: a person's verdict, or else a fill.
 //!
 //! An image's row always holds what is shown and searched. While either of those applies, what the file
 //! itself said waits in `overruled`.
@@ -52,9 +52,15 @@ async fn apply(connection: &mut SqliteConnection, column: &str, ids: Vec<i64>) -
          WHERE {set_aside};
          DELETE FROM overruled WHERE image_id IN {WANTED};
 
+         UPDATE images SET (graph_id, workflow_id) = (
+            SELECT coalesce(images.graph_id, f.graph_id), coalesce(images.workflow_id, f.workflow_id)
+            FROM fills f WHERE f.content_id = images.content_id)
+         WHERE id IN {WANTED} AND {says_nothing} AND EXISTS (SELECT 1 FROM fills WHERE content_id = images.content_id);
+
          INSERT INTO overruled (image_id, review_shape, {NAMES}) SELECT id, review_shape, {NAMES} FROM images
          WHERE id IN {WANTED} AND ({HAS_VERDICT} OR EXISTS (
-            SELECT 1 FROM fills f WHERE f.content_id = images.content_id AND ({positive} OR {negative} OR {says_nothing})));
+            SELECT 1 FROM fills f WHERE f.content_id = images.content_id
+            AND ({says_nothing} OR (f.run_id NOT NULL AND ({positive} OR {negative})))));
 
          UPDATE images SET review_shape = NULL, ({NAMES}) = (SELECT {NAMES} FROM verdicts WHERE content_id = images.content_id AND stands)
          WHERE {set_aside} AND {HAS_VERDICT};

@@ -109,9 +109,9 @@ async fn limits_are_kept_and_what_would_pass_them_is_reported() {
     library.merge(prompt(0..400, "a")).await;
     let report = library.merge(prompt(300..700, "b")).await;
 
-    assert_eq!(report.clash_count, 2, "{:?}", report.clashes);
+    assert_eq!(report.clash_count, 1, "{:?}", report.clashes);
     assert_eq!(library.rows("prompt_tags").await, 500);
-    assert_eq!(library.exported().await["prompts"][0]["notes"], "a".repeat(6000));
+    assert_eq!(library.exported().await["prompts"][0]["notes"], "a".repeat(6000) + "\n\n" + &"b".repeat(6000));
     assert!(!library.merge(prompt(300..700, "b")).await.has_changes());
 }
 

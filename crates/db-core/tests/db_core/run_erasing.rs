@@ -151,3 +151,36 @@ proptest! {
         });
     }
 }
+
+#[tokio::test]
+async fn a_fill_past_a_runs_room_marks_its_outputs_partial() {
+    let library = TestLibrary::new().await;
+    for (name, length, state) in [("small", 10, Capture::Complete), ("huge", 5 << 20, Capture::Partial)] {
+        let fill = Facts { positive: known(&"x".repeat(length)), ..Facts::default() };
+        let outputs = vec![output(name).with(|one| one.fill = Some(fill))];
+        library.ran(run(name, 1, "a fox").with(|run| run.outputs = Some(vec![output(name)]))).await;
+        let kept = library.ran(run(name, 1, "a fox").with(|run| run.outputs = Some(outputs))).await;
+        assert_eq!((kept.summary.run.outputs_state, kept.outputs.len()), (state, 1));
+    }
+}
+
+#[tokio::test]
+async fn an_old_link_outlasts_a_newer_reader_and_yields_to_the_file_and_to_a_run() {
+    let library = TestLibrary::with(&[bare("a"), bare("b")]).await;
+    for name in ["a", "b"] {
+        library.hash(name, name).await;
+        let link = file(name, "a heron").with(|link| link.facts.negative = known("ugly"));
+        assert_eq!(library.record_links(&[(library.id(name).await, link)], false).await.unwrap(), 1);
+    }
+    library.put(&[bare("a").with(|file| file.reader_version = 2)]).await;
+    library.assert_finds(&[("heron neg:ugly", "a b")]).await;
+
+    let telling = |file: &mut FileReading| {
+        (file.reader_version, file.facts.negative) = (3, PromptText::Unknown);
+        file.facts.setup.generator = Some("comfyui".into());
+    };
+    library.put(&[file("a", "an owl").with(telling)]).await;
+    library.ran(filling("b", "a fox")).await;
+    library.assert_finds(&[("owl", "a"), ("fox", "b"), ("heron OR neg:ugly", "")]).await;
+    library.assert_sound().await;
+}

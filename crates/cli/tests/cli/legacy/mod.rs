@@ -1,11 +1,14 @@
 //! Importing libraries of the Python Prompt Manager.
 
+mod middle;
 mod newest;
 mod sample;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use promptarium_db_core::PromptSelection;
+use promptarium_db_core::history::NewHost;
 use promptarium_jobs::registry::JobState;
 use promptarium_jobs::{AfterScan, Engine, LegacyImport, Options};
 use serde_json::{Value, json};
@@ -106,7 +109,7 @@ async fn the_oldest_shape_imports_whatever_its_columns_hold() {
     let cat = exported_prompt(&sandbox, "A Cat");
     let fields = ["category", "rating", "notes", "tags", "created_at"].map(|field| cat[field].clone());
     assert_eq!(json!(fields), json!(["Pets", 5, "first | second", ["a", "b", "c"], 1_746_057_600_000_i64]));
-    assert_eq!(exported_prompt(&sandbox, "a  cat")["notes"].as_str().unwrap().len(), 10_000);
+    assert_eq!(exported_prompt(&sandbox, "a  cat")["notes"].as_str().unwrap().len(), 12_000);
     assert_eq!(exported_prompt(&sandbox, "owl\u{fffd}")["category"], "42");
     assert_eq!([rows(&report, "prompts", "left-out"), rows(&report, "generated_images", "left-out")], [1, 1]);
     assert_eq!(only(&sandbox, "is:missing")["positive"]["text"], "a cat");
@@ -145,7 +148,7 @@ async fn a_foreign_or_damaged_file_is_refused_with_the_cause() {
     let bytes = fs::read(sandbox.path("old/prompts.db")).unwrap();
     sandbox.save("old/prompts.db", &bytes[..bytes.len() / 2]);
     assert!(refusal("old").contains("the old database is damaged"));
-    assert!(sandbox.json(&["prompts", "--all"]).is_empty());
+    assert!(!sandbox.path("library").exists());
 }
 
 #[tokio::test]
@@ -193,5 +196,51 @@ async fn a_confined_import_gains_no_folder() {
 
     assert_eq!([rows(&report, "prompts", "imported"), rows(&report, "generated_images", "waiting")], [1, 1]);
     assert_eq!(engine.library().sources().await.unwrap(), []);
+    engine.close().await;
+}
+
+#[tokio::test]
+async fn a_long_note_stays_whole_through_an_edit_an_undone_deletion_and_an_export() {
+    let sandbox = Sandbox::new();
+    let sql =
+        "CREATE TABLE prompts AS SELECT 1 AS id, 'a cat' AS text, NULL AS created_at, hex(zeroblob(6000)) AS notes";
+    build(&sandbox, sql).await;
+    import(&sandbox, &[]);
+    let id = sandbox.json(&["prompts"]).remove(0)["id"].take();
+
+    let library = promptarium_db_core::Library::open(sandbox.path("library")).await.unwrap();
+    let selection = PromptSelection::Prompts(vec![serde_json::from_value(id).unwrap()]);
+    library.edit_prompts(&selection, &serde_json::from_value(json!({"rating": 4})).unwrap()).await.unwrap();
+    let deleted = library.delete_prompts(&selection, true).await.unwrap();
+    library.undo_prompts(&deleted.undo.unwrap()).await.unwrap();
+    library.close().await;
+
+    let other = Sandbox::new();
+    other.save("export.json", sandbox.stdout(&["export"]));
+    other.stdout(&["import", "export.json"]);
+    let cat = exported_prompt(&other, "a cat");
+    assert_eq!(json!([cat["rating"], cat["notes"]]), json!([4, "0".repeat(12_000)]));
+}
+
+#[tokio::test]
+async fn libraries_are_found_through_the_folders_of_a_followed_host() {
+    let sandbox = Sandbox::new();
+    build(&sandbox, PROMPTS).await;
+    let places = ["base/prompts.db", "packs/ComfyUI_PromptManager/prompts.db", "people/__promptmanager/prompts.db"];
+    for place in places.map(|place| sandbox.path(place)) {
+        fs::create_dir_all(place.parent().unwrap()).unwrap();
+        fs::copy(sandbox.path("old/prompts.db"), place).unwrap();
+    }
+    let engine = Engine::open(sandbox.path("library"), Options::default()).await.unwrap();
+    assert!(engine.find_legacy().await.unwrap().is_empty());
+
+    let [base, packs, user] = ["base", "packs", "people"].map(|folder| sandbox.path(folder));
+    let folders = Some(json!({"base": base, "custom_nodes": [packs], "user": user}));
+    let host = NewHost { url: "http://comfy.invalid".into(), name: None, followed: true, source: None, folders };
+    engine.library().save_host(&host).await.unwrap();
+
+    let mut found = Vec::from_iter(engine.find_legacy().await.unwrap().into_iter().map(|found| found.path));
+    found.sort();
+    assert_eq!(found, places.map(|place| sandbox.path(place)));
     engine.close().await;
 }

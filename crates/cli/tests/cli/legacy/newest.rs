@@ -98,3 +98,27 @@ async fn a_repeat_brings_the_marks_that_waited_and_undoes_no_later_change() {
     only(&sandbox, "swan is:favorite");
     assert_eq!(only(&sandbox, "fox")["tags"], json!([]));
 }
+
+#[tokio::test]
+async fn the_link_of_a_bare_file_follows_its_content() {
+    let sandbox = newest().await;
+    import(&sandbox, &MAP);
+    let assert_linked = |name: &str| {
+        sandbox.scan();
+        assert_eq!(only(&sandbox, &format!("heron name:{name}"))["positive"]["source"], "unverified");
+        assert_eq!(sandbox.stdout(&["workflow", &format!("output/{name}.png")]), r#"{"nodes": [], "x": NaN}"#);
+    };
+
+    let file = fs::File::options().write(true).open(sandbox.path("output/Bare.png")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000)).unwrap();
+    drop(file);
+    assert_linked("Bare");
+    fs::rename(sandbox.path("output/Bare.png"), sandbox.path("output/moved.png")).unwrap();
+    assert_linked("moved");
+    sandbox.save("output/twin.png", png(8, &[]));
+    assert_linked("twin");
+
+    sandbox.save("output/twin.png", picture("a swan", 9));
+    sandbox.scan();
+    assert_eq!(only(&sandbox, "name:twin")["positive"]["text"], "a swan");
+}

@@ -227,13 +227,11 @@ fn join(oldest: &mut Details, later: Details) {
 }
 
 fn fit(details: &mut Details, place: Place, accounts: &mut Accounts) {
-    for (field, text) in [("title", &mut details.title), ("note", &mut details.notes)] {
-        if let Some(text) = text
-            && let Some((end, _)) = text.char_indices().nth(MOST_NOTE_CHARACTERS)
-        {
-            text.truncate(end);
-            accounts.remark(place, &format!("its {field} is cut to 10,000 characters"));
-        }
+    if let Some(title) = &mut details.title
+        && let Some((end, _)) = title.char_indices().nth(MOST_NOTE_CHARACTERS)
+    {
+        title.truncate(end);
+        accounts.remark(place, "its title is cut to 10,000 characters");
     }
     details.tags = distinct(&details.tags).into_iter().map(|(name, _)| name.to_owned()).collect();
     if details.tags.len() > MOST_TAGS {

@@ -3,19 +3,20 @@
 //! Each record leaves a receipt. A repeat passes over those that have one, so it brings back nothing that a person
 //! has removed or changed since.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use sqlx::SqliteConnection;
 
 use crate::error::DatabaseResult;
 use crate::ids::{Digest, digest};
-use crate::ingest::record_new;
+use crate::ingest::{columns, record_new};
 use crate::library::Durability;
 use crate::portable::report::Outcome;
 use crate::portable::{ImportReport, Portable, RecordKind};
+use crate::review::overrule;
 use crate::search::views::MOST_VIEWS;
 use crate::sql::{json_list, map_rows, with_values};
-use crate::{FileReading, ImageState, Library, Result, SourceId};
+use crate::{FileReading, ImageId, ImageState, Library, PackedDocument, Result, SourceId, documents};
 
 impl Library {
     /// As [`import`](Self::import), but a record that this has merged before counts as unchanged.
@@ -78,6 +79,39 @@ impl Library {
         update.bind(json_list(ids.iter().map(|id| id.0))).execute(&mut *transaction).await.db()?;
         keep(&mut transaction, &Vec::from_iter(lost.iter().map(receipt_of))).await?;
         self.publish(transaction).await.map(|()| lost.len() as u64)
+    }
+
+    /// Gives the content of each hashed image its old link as a fill, unless it has one. It returns how many images gain.
+    ///
+    /// A dry run only counts.
+    pub async fn record_links(&self, links: &[(ImageId, FileReading)], dry_run: bool) -> Result<u64> {
+        let sql = "SELECT id, content_id FROM images WHERE id IN (SELECT value FROM json_each(?))
+            AND NOT EXISTS (SELECT 1 FROM fills WHERE content_id = images.content_id)";
+        let unfilled = sqlx::query(sql).bind(json_list(links.iter().map(|(image, _)| image.0)));
+        let unfilled = self.select(unfilled, |row| Ok((row.take()?, row.take()?))).await?;
+        let unfilled = HashMap::<i64, Option<i64>>::from_iter(unfilled);
+        if unfilled.is_empty() || dry_run {
+            return Ok(unfilled.len() as u64);
+        }
+        let links = Vec::from_iter(links.iter().filter_map(|(image, link)| Some(((*unfilled.get(&image.0)?)?, link))));
+        let mut transaction = self.begin(Durability::Synced).await?;
+        let packed = Vec::from_iter(links.iter().flat_map(|(_, link)| link.graph.iter().chain(&link.workflow)));
+        let stored = documents::store(&mut transaction, &packed).await?;
+        let id_of = |document: &Option<PackedDocument>| document.as_ref().map(|document| stored[&document.sha256()]);
+        let dated = Vec::from_iter(links.iter().map(|(_, link)| (&link.facts, link.stamp.modified_ms())));
+        let rows = Vec::from_iter(links.iter().zip(columns::store(&mut transaction, &dated).await?));
+        let head = format!("INSERT OR IGNORE INTO fills (content_id, graph_id, workflow_id, {})", columns::NAMES);
+        with_values(
+            &mut transaction,
+            [&head, "(?,?,?,?,?,?,?,?)", ""],
+            &rows,
+            |statement, ((content, link), columns)| {
+                columns.bind(statement.bind(content).bind(id_of(&link.graph)).bind(id_of(&link.workflow)))
+            },
+        )
+        .await?;
+        overrule::apply_to_contents(&mut transaction, links.iter().map(|&(content, _)| content).collect()).await?;
+        self.publish(transaction).await.map(|()| links.len() as u64)
     }
 
     async fn sift<T: Serialize>(&self, kind: RecordKind, records: &mut Vec<T>, sieve: &mut Sieve) -> Result<()> {

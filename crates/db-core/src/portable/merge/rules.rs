@@ -16,7 +16,7 @@ pub(super) fn join_details(ours: &mut Details, theirs: &Details) -> Clashes {
     fill(&mut ours.title, filled(&theirs.title), "title", |a, b| a.trim() == b.trim(), &mut clashes);
     fill(&mut ours.category, filled(&theirs.category), "category", |a, b| name_key(a) == name_key(b), &mut clashes);
     fill(&mut ours.rating, theirs.rating, "rating", u8::eq, &mut clashes);
-    join_notes(&mut ours.notes, filled(&theirs.notes), &mut clashes);
+    join_notes(&mut ours.notes, filled(&theirs.notes), usize::MAX, &mut clashes);
     unite(&mut ours.tags, &theirs.tags, |name| name, MOST_TAGS, |_, _| {}, &mut clashes);
     ours.archived |= theirs.archived;
     // The sum would grow with each repeat.
@@ -31,7 +31,7 @@ pub(super) fn join_marks(ours: &mut PortableMarks, theirs: &PortableMarks) -> Cl
     let mut clashes = Clashes::new();
     fill(&mut ours.category, filled(&theirs.category), "category", |a, b| name_key(a) == name_key(b), &mut clashes);
     fill(&mut ours.rating, theirs.rating, "rating", u8::eq, &mut clashes);
-    join_notes(&mut ours.note, filled(&theirs.note), &mut clashes);
+    join_notes(&mut ours.note, filled(&theirs.note), MOST_NOTE_CHARACTERS, &mut clashes);
     ours.favorite |= theirs.favorite;
     let by_a_person = |ours: &mut PortableTag, theirs: &PortableTag| {
         if theirs.model.is_none() {
@@ -66,7 +66,7 @@ fn fill<T: Display>(
 }
 
 /// Both notes are kept, as paragraphs, unless one already holds the other.
-fn join_notes(ours: &mut Option<String>, theirs: Option<String>, clashes: &mut Clashes) {
+fn join_notes(ours: &mut Option<String>, theirs: Option<String>, most: usize, clashes: &mut Clashes) {
     let holds =
         |whole: &str, part: &str| format!("\n\n{}\n\n", whole.trim()).contains(&format!("\n\n{}\n\n", part.trim()));
     let joined = match (ours.as_deref(), theirs) {
@@ -75,7 +75,7 @@ fn join_notes(ours: &mut Option<String>, theirs: Option<String>, clashes: &mut C
         (Some(ours), Some(theirs)) if !holds(&theirs, ours) => format!("{}\n\n{}", ours.trim_end(), theirs.trim()),
         (_, Some(theirs)) => theirs,
     };
-    if joined.chars().count() <= MOST_NOTE_CHARACTERS {
+    if joined.chars().count() <= most {
         *ours = Some(joined);
     } else {
         clashes.push("the note stays, because with the file's it would be over 10,000 characters".into());

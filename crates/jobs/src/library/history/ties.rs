@@ -164,7 +164,12 @@ fn new_file(output: &NewOutput) -> Option<PathBuf> {
 
 /// A file's facts with the texts that only its run knows, if there are any.
 fn fill(file: Facts, made: &Generation) -> Option<Facts> {
-    let own = record::generation(&file);
+    let mut own = record::generation(&file);
+    // An old library's link is not the file's own word.
+    let is_linked = [&own.positive, &own.negative].iter().any(|text| text.source == Some(Origin::Unverified));
+    if is_linked && made.positive.status == Status::Resolved {
+        own = Generation::default();
+    }
     let is_bare = own.passes.is_empty() && own.positive.status != Status::Resolved;
     let mut filled = if is_bare { made.clone() } else { own.clone() };
     let mut has_news = false;

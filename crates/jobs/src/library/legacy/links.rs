@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::fs;
 
 use promptarium_db_core::portable::legacy::{Accounts, Fate, OldDocuments, OldLibrary, OldLink};
-use promptarium_db_core::{DocumentPacker, DocumentRole, FileReading, SourceId, Stamp};
+use promptarium_db_core::{DocumentPacker, DocumentRole, FileReading, ImageId, SourceId, Stamp};
 use promptarium_media::Format;
 use promptarium_media::metadata::{Metadata, Origin, PromptText, RESOLVER_VERSION, Reader, Status};
 use rayon::prelude::*;
@@ -23,8 +23,6 @@ const TABLE: &str = "generated_images";
 const DOCUMENTS: &str = "workflow_documents";
 /// How many files are looked at and written at a time.
 const BATCH: usize = 256;
-/// No scan reads the file again while it is unchanged, which would drop the link.
-const FINAL_READING: u32 = u32::MAX;
 
 /// What is at a link's path now.
 enum Found {
@@ -67,10 +65,12 @@ impl Engine {
                 let look = |reader: &mut Reader, (place, links)| (look_at(reader, &place), place, links);
                 batch.into_par_iter().rev().map_init(Reader::default, look).collect::<Vec<_>>()
             };
-            let mut records: BTreeMap<i64, [Vec<FileReading>; 2]> = BTreeMap::new();
-            for (found, place, mut links) in Workers::run(self.threads, look_at_all).await? {
+            let batch = Workers::run(self.threads, look_at_all).await?;
+            let images = self.bare_images(&batch, dry_run).await?;
+            let (mut records, mut bare) = (BTreeMap::<i64, Vec<FileReading>>::new(), Vec::new());
+            for ((found, place, mut links), image) in batch.into_iter().zip(images) {
                 progress.advance(links.len() as u64);
-                let [lost, bare] = records.entry(place.source.id.0).or_default();
+                let lost = records.entry(place.source.id.0).or_default();
                 match found {
                     Found::Unreadable => wait(&links, "its file cannot be read", accounts),
                     Found::Gone => {
@@ -94,24 +94,23 @@ impl Engine {
                         }
                     }
                     Found::Bare(stamp, metadata) => {
-                        let known = self.library.known_file(place.source.id, &place.path).await?;
-                        if !dry_run && known.as_ref().is_none_or(|known| known.stamp != stamp) {
-                            wait(&links, "the scan did not list its file", accounts);
+                        if !dry_run && image.is_none() {
+                            wait(&links, "its file was not listed, or has changed since", accounts);
                             continue;
                         }
                         let how = "its file has no metadata; it keeps its workflow and an unverified link";
                         let reading =
                             recorder.record(old, &place, links, Some((stamp, *metadata)), how, accounts).await?;
-                        bare.extend(known.is_none_or(|known| known.reader_version < FINAL_READING).then_some(reading));
+                        // Only a dry run gets here with a file that is not listed yet.
+                        kept += u64::from(image.is_none());
+                        bare.extend(image.map(|image| (image, reading)));
                     }
                 }
             }
-            for (source, [lost, bare]) in records {
-                kept += self.library.record_lost(SourceId(source), lost, dry_run).await? + bare.len() as u64;
-                if !dry_run && !bare.is_empty() {
-                    self.library.ingest(SourceId(source), &bare).await?;
-                }
+            for (source, lost) in records {
+                kept += self.library.record_lost(SourceId(source), lost, dry_run).await?;
             }
+            kept += self.library.record_links(&bare, dry_run).await?;
         }
         let sound = recorder.documents.values().filter(|is_sound| **is_sound).count();
         accounts.count(DOCUMENTS, Fate::Imported, "", sound as u64);
@@ -123,6 +122,27 @@ impl Engine {
         );
         accounts.rest(DOCUMENTS, Fate::NotNeeded, "its file has its own copy, or no kept link refers to it");
         Ok(kept)
+    }
+
+    /// The image of each file that is bare and listed as it is now. A link belongs to content, so those are hashed.
+    async fn bare_images(
+        &self,
+        files: &[(Found, Location, Vec<OldLink>)],
+        dry_run: bool,
+    ) -> Result<Vec<Option<ImageId>>> {
+        let mut images = vec![None; files.len()];
+        for ((found, place, _), image) in files.iter().zip(&mut images) {
+            if let Found::Bare(stamp, _) = found {
+                let known = self.library.known_file(place.source.id, &place.path).await?;
+                *image = known.filter(|known| known.stamp == *stamp).map(|known| known.id);
+            }
+        }
+        let listed = Vec::from_iter(images.iter().flatten().copied());
+        if !dry_run && !listed.is_empty() {
+            let sound = self.hash_all(&listed).await?.sound;
+            images.iter_mut().for_each(|image| *image = image.filter(|id| sound.contains(id)));
+        }
+        Ok(images)
     }
 }
 
@@ -224,7 +244,6 @@ impl Recorder {
         generation.rivals.clear();
 
         let named_as = place.path.extension().and_then(Format::from_extension);
-        let reader_version = if present.is_some() { FINAL_READING } else { RESOLVER_VERSION };
         let (stamp, file) = present.unwrap_or_else(|| {
             let size = links.iter().find_map(|link| link.size).unwrap_or(0);
             let stamp = Stamp { size, modified: link.time.unwrap_or(0).saturating_mul(1_000_000) };
@@ -243,7 +262,7 @@ impl Recorder {
             sha256: None,
             pixel_digest: None,
             unfinished: false,
-            reader_version,
+            reader_version: RESOLVER_VERSION,
         })
     }
 }
