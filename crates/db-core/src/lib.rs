@@ -24,6 +24,8 @@ mod search;
 mod snapshot;
 mod sources;
 mod sql;
+#[doc(hidden)]
+pub mod steps;
 mod trash;
 mod vocabulary;
 
