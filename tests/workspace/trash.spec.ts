@@ -20,6 +20,7 @@ test('the Trash page puts files back and deletes the rest', async ({ app, page, 
   await workspace.button('Show which').click();
   await expect(page.getByRole('dialog')).toContainText('3 (2).png');
   await workspace.press('Escape');
+  await workspace.expectCards('1.png', '2.png');
 
   await workspace.card('2.png').click();
   await workspace.inspector.getByRole('button', { name: 'Put back' }).click();

@@ -66,7 +66,8 @@
   watch(() => `${live.changes} ${image === undefined}`, refresh);
 
   function restore(which: InTrash) {
-    toast.reportFailure(restoreMany(which));
+    // Ahead of the paced refresh, since the list holds still once a picture is opened.
+    toast.reportFailure(restoreMany(which).then(() => shown.host.reread(list.items.length)));
     sifting.clear();
   }
 </script>
