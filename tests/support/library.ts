@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
+import { pressKeys } from './keys';
 
 /** The Library and Tags pages as a user sees them. */
 export class Library {
@@ -56,7 +57,7 @@ export class Library {
   }
 
   async press(...keys: string[]) {
-    for (const key of keys) await this.page.keyboard.press(key);
+    await pressKeys(this.page, keys);
   }
 
   async expectRows(...texts: string[]) {

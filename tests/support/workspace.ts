@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test';
+import { pressKeys } from './keys';
 
 /** The workspace as a user sees it. */
 export class Workspace {
@@ -49,7 +50,7 @@ export class Workspace {
   }
 
   async press(...keys: string[]) {
-    for (const key of keys) await this.page.keyboard.press(key);
+    await pressKeys(this.page, keys);
   }
 
   /** The files that the server finds for a search. */
