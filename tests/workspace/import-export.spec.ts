@@ -21,7 +21,7 @@ test.beforeEach(async ({ app }) => {
 });
 
 test('a list is refused, mended, previewed and imported', async ({ app, page, workspace }) => {
-  await page.goto(`${app.url}#/system`);
+  await page.goto(`${app.url}#/system?section=backup`);
   const dialog = page.getByRole('dialog', { name: 'Import' });
 
   await choose(page, page, 'list.csv', 'prompt;rating\na heron;great');

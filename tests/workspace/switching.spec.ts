@@ -26,7 +26,7 @@ test('an old library is offered, mapped and imported', async ({ app, page, libra
   await offer.getByRole('button', { name: 'Dismiss' }).click();
   await expect(offer).toBeHidden();
 
-  await page.goto(`${app.url}#/system`);
+  await page.goto(`${app.url}#/system?section=backup`);
   const panel = page.getByRole('region', { name: 'Switch from Prompt Manager' });
   await panel.getByRole('button', { name: 'Import…' }).click();
   await library.dialog.getByRole('textbox').fill(app.output);

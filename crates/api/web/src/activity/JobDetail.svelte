@@ -4,7 +4,7 @@
   import { paced } from '../api/pace';
   import { Resource } from '../api/resource.svelte';
   import { watch } from '../api/watch.svelte';
-  import { fieldQuery, parseView, viewHash } from '../images/view';
+  import { fieldQuery, imagesHash } from '../images/view';
   import Failure from '../ui/Failure.svelte';
   import { fileName, folderOf, formatClock, formatNumber } from '../ui/format';
   import Loading from '../ui/Loading.svelte';
@@ -22,7 +22,7 @@
 
   function imagesLink(source: number, path: string, missing: boolean) {
     const q = fieldQuery('name', fileName(path)) + (missing ? ' is:missing' : '');
-    return viewHash({ ...parseView(''), q, source, folder: folderOf(path) });
+    return imagesHash({ q, source, folder: folderOf(path) });
   }
 </script>
 

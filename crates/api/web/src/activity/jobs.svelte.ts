@@ -28,6 +28,8 @@ class Jobs {
   });
   readonly active = $derived(this.list.filter(isActive));
   readonly scanning = $derived(this.active.some(({ kind }) => kind === 'scan'));
+  /** When a job last ended: whatever jobs change is read again when this does. */
+  readonly lastEnd = $derived(Math.max(0, ...this.list.map((job) => job.finished_at ?? 0)));
   readonly loaded = $derived(this.#listing.value !== undefined);
   readonly error = $derived(this.#listing.error);
 
@@ -70,8 +72,18 @@ class Jobs {
     this.#waiting = this.#waiting.filter(({ id }) => id !== job.id);
   }
 
+  /** A job of one of these kinds that is running or waiting. */
+  underway(...kinds: string[]): Job | undefined {
+    return this.active.findLast(({ kind }) => kinds.includes(kind));
+  }
+
+  /** Follows the job that a request starts, and says how it ends or why it was refused. */
+  start(request: Promise<Job>) {
+    toast.reportFailure(request.then((job) => this.announce(job)));
+  }
+
   scan() {
-    toast.reportFailure(body(api.POST('/api/v1/scan')).then((job) => this.announce(job)));
+    this.start(body(api.POST('/api/v1/scan')));
   }
 
   cancel(id: number) {

@@ -10,6 +10,8 @@ export type Matching = Schemas['Matching'];
 export type InTrash = Schemas['InTrash'];
 export type TrashItem = Schemas['TrashItem'];
 export type TrashPlan = Schemas['TrashPlan'];
+export type DuplicatePage = Schemas['DuplicatePage'];
+export type DuplicatePlan = Schemas['DuplicatePlan'];
 export type MarksChange = Schemas['BulkEdit']['change'];
 export type Marks = Schemas['Marks'];
 export type MarksEdit = Schemas['MarksEdit'];
@@ -47,6 +49,8 @@ api.use({
   },
 });
 
+export const UNREACHABLE = 'The server cannot be reached.';
+
 /** A refusal by the server, with its stable code. */
 export class ApiError extends Error {
   readonly code: string;
@@ -71,7 +75,7 @@ export async function body<T>(
   request: Promise<{ data?: T; error?: Partial<Schemas['Error']>; response: Response }>,
 ): Promise<T> {
   const { data, error, response } = await request.catch((cause: unknown) => {
-    throw new Error('The server cannot be reached.', { cause });
+    throw new Error(UNREACHABLE, { cause });
   });
   if (!response.ok) {
     throw new ApiError(error?.message ?? `The server answered ${response.status}.`, error);

@@ -1,4 +1,4 @@
-import { untrack } from 'svelte';
+import { onDestroy, untrack } from 'svelte';
 
 /** Runs `effect` on mounting and whenever `read` gives another value, whatever `effect` reads. */
 export function watch<T>(read: () => T, effect: (value: T) => unknown) {
@@ -7,4 +7,11 @@ export function watch<T>(read: () => T, effect: (value: T) => unknown) {
     const value = current;
     untrack(() => effect(value));
   });
+}
+
+/** Runs `read` now, and at intervals while the page is visible. Call it in a component. */
+export function poll(ms: number, read: () => unknown) {
+  const timer = setInterval(() => document.hidden || read(), ms);
+  onDestroy(() => clearInterval(timer));
+  read();
 }

@@ -1,6 +1,6 @@
-import { onDestroy } from 'svelte';
 import { api, body } from '../api/client';
 import { Resource } from '../api/resource.svelte';
+import { poll } from '../api/watch.svelte';
 import type { Host } from './runs';
 
 const POLL_MS = 3000;
@@ -12,8 +12,6 @@ export function watchHosts() {
   const hosts = new Resource<Host[]>();
   const reload = () =>
     hosts.load(async (signal) => (await body(api.GET('/api/v1/hosts', { signal }))).items);
-  const timer = setInterval(() => document.hidden || reload(), POLL_MS);
-  onDestroy(() => clearInterval(timer));
-  reload();
+  poll(POLL_MS, reload);
   return { hosts, reload };
 }

@@ -1,35 +1,25 @@
 <script lang="ts">
-  import Image from '@lucide/svelte/icons/image';
   import LayoutDashboard from '@lucide/svelte/icons/layout-dashboard';
   import LayoutGrid from '@lucide/svelte/icons/layout-grid';
   import List from '@lucide/svelte/icons/list';
-  import ExportCsv from '../system/ExportCsv.svelte';
+  import ExportCsv from '../system/import/ExportCsv.svelte';
   import IconButton from '../ui/IconButton.svelte';
   import Select from '../ui/Select.svelte';
+  import CardSize from './CardSize.svelte';
   import { navigation } from './navigation.svelte';
-  import { SORTS } from './view';
+  import { LAYOUTS, SORTS } from './view';
 
   const { stacked = false }: { stacked?: boolean } = $props();
 
-  const LAYOUTS = [
-    { layout: 'grid', label: 'Grid', icon: LayoutGrid },
-    { layout: 'masonry', label: 'Masonry', icon: LayoutDashboard },
-    { layout: 'list', label: 'List', icon: List },
+  const ICONS = [
+    { layout: 'grid', icon: LayoutGrid },
+    { layout: 'masonry', icon: LayoutDashboard },
+    { layout: 'list', icon: List },
   ] as const;
 </script>
 
 <div class={['options', { stacked }]}>
-  <label class="size" title="Card size">
-    <Image />
-    <input
-      type="range"
-      aria-label="Card size"
-      min="80"
-      max="480"
-      step="20"
-      bind:value={navigation.cardSize.value}
-    />
-  </label>
+  <CardSize />
 
   <Select
     label="Sort"
@@ -39,10 +29,10 @@
   />
 
   <div class="layouts" role="group" aria-label="Layout">
-    {#each LAYOUTS as { layout, label, icon } (layout)}
+    {#each ICONS as { layout, icon } (layout)}
       <IconButton
         {icon}
-        {label}
+        label={LAYOUTS[layout]}
         aria-pressed={navigation.view.layout === layout}
         onclick={() => navigation.arrange(layout)}
       />
@@ -66,36 +56,6 @@
   .stacked {
     flex-direction: column-reverse;
     align-items: stretch;
-  }
-
-  .size {
-    gap: 8px;
-    color: var(--muted);
-  }
-
-  input {
-    flex: 1;
-    width: 90px;
-    height: var(--control);
-    appearance: none;
-    background: linear-gradient(var(--selected) 0 0) center / 100% 4px no-repeat;
-    cursor: pointer;
-    outline-offset: 0;
-  }
-
-  input::-webkit-slider-thumb {
-    width: 13px;
-    height: 13px;
-    appearance: none;
-    border-radius: 50%;
-    background: var(--muted);
-  }
-
-  input::-moz-range-thumb {
-    width: 13px;
-    height: 13px;
-    border: 0;
-    background: var(--muted);
   }
 
   .layouts {

@@ -1,4 +1,5 @@
 import type { Layout } from '../gallery/geometry';
+import { Preference } from '../shell/preference.svelte';
 
 export const SORTS = {
   newest: 'Newest first',
@@ -8,6 +9,10 @@ export const SORTS = {
   largest: 'Largest first',
 };
 export type Sort = keyof typeof SORTS;
+
+export const LAYOUTS: Record<Layout, string> = { grid: 'Grid', masonry: 'Masonry', list: 'List' };
+/** The layout of an address that names none. */
+export const usualLayout = new Preference<Layout>('layout', 'grid');
 
 /** All that the address says about the Images page. */
 export interface View {
@@ -19,7 +24,7 @@ export interface View {
   image?: number;
 }
 
-const DEFAULTS: View = { q: '', folder: '', sort: 'newest', layout: 'grid' };
+const defaults = (): View => ({ q: '', folder: '', sort: 'newest', layout: usualLayout.value });
 
 /** The id that a parameter of an address holds, if it holds one. */
 export function idIn(params: URLSearchParams, name: string): number | undefined {
@@ -37,8 +42,8 @@ export function parseView(query: string): View {
     q: params.get('q') ?? '',
     source,
     folder: source === undefined ? '' : (params.get('folder') ?? ''),
-    sort: oneOf('sort', Object.keys(SORTS) as Sort[]) ?? DEFAULTS.sort,
-    layout: oneOf<Layout>('layout', ['masonry', 'list']) ?? DEFAULTS.layout,
+    sort: oneOf('sort', Object.keys(SORTS) as Sort[]) ?? defaults().sort,
+    layout: oneOf('layout', Object.keys(LAYOUTS) as Layout[]) ?? defaults().layout,
     image: idIn(params, 'image'),
   };
 }
@@ -47,10 +52,13 @@ export function parseView(query: string): View {
 export function viewHash(view: View): string {
   const params = new URLSearchParams();
   for (const [name, value] of Object.entries(view)) {
-    if (value !== DEFAULTS[name as keyof View]) params.set(name, String(value));
+    if (value !== defaults()[name as keyof View]) params.set(name, String(value));
   }
   return `#/images${params.size ? '?' : ''}${params}`;
 }
+
+/** The address of Images, with defaults for all that `view` leaves out. */
+export const imagesHash = (view: Partial<View>) => viewHash({ ...defaults(), ...view });
 
 /** A phrase cannot hold a quote, and a search field drops line ends. */
 const UNQUOTABLE = /["“”„\r\n]/;

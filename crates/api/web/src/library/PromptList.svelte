@@ -12,7 +12,7 @@
   import KeyHelp from '../shell/KeyHelp.svelte';
   import PageHeader from '../shell/PageHeader.svelte';
   import { router } from '../shell/router.svelte';
-  import ImportButton from '../system/ImportButton.svelte';
+  import ImportButton from '../system/import/ImportButton.svelte';
   import FilterField from '../ui/FilterField.svelte';
   import { isChord, isCovered, runKey, runPageKey } from '../ui/keys';
   import Notice from '../ui/Notice.svelte';

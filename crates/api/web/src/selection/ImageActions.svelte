@@ -7,7 +7,7 @@
   import { NAMES } from '../marks/names';
   import Stars from '../marks/Stars.svelte';
   import { frame } from '../shell/frame.svelte';
-  import { exportCsv } from '../system/csv';
+  import { exportCsv } from '../system/import/csv';
   import MoveButton from '../trash/MoveButton.svelte';
   import TrashPlan from '../trash/TrashPlan.svelte';
   import { formatCount } from '../ui/format';

@@ -8,9 +8,10 @@
   import { review } from '../review/review.svelte';
   import { send } from '../send/send.svelte';
   import SendDialog from '../send/SendDialog.svelte';
-  import AddSourceDialog from '../sources/AddSourceDialog.svelte';
+  import SourceDialogs from '../sources/SourceDialogs.svelte';
   import { sources } from '../sources/sources.svelte';
-  import LegacyOffer from '../system/LegacyOffer.svelte';
+  import BackupAlert from '../system/backup/BackupAlert.svelte';
+  import LegacyOffer from '../system/import/LegacyOffer.svelte';
   import { trash } from '../trash/trash';
   import Modal from '../ui/Modal.svelte';
   import Notice from '../ui/Notice.svelte';
@@ -45,6 +46,7 @@
   {/if}
 
   <main>
+    <BackupAlert />
     <LegacyOffer />
     {#if page}
       <page.view />
@@ -58,7 +60,7 @@
   </main>
 </div>
 
-{#if sources.adding}<AddSourceDialog />{/if}
+<SourceDialogs />
 {#if send.offer}<SendDialog offer={send.offer} />{/if}
 <Marking />
 

@@ -35,6 +35,14 @@ class Frame {
     return this.#chosen.value ?? this.#systemTheme;
   }
 
+  get choice(): Theme | 'system' {
+    return this.#chosen.value ?? 'system';
+  }
+
+  set choice(choice: Theme | 'system') {
+    this.#chosen.value = choice === 'system' ? null : choice;
+  }
+
   /** Choosing the system's own theme goes back to following the system. */
   toggleTheme() {
     const next = this.theme === 'dark' ? 'light' : 'dark';

@@ -2,6 +2,7 @@
 <script lang="ts">
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import { api, body } from '../api/client';
+  import { typedPath } from '../ui/files';
   import { sources } from './sources.svelte';
 
   interface Props {
@@ -26,8 +27,7 @@
   async function send() {
     busy = true;
     try {
-      // Windows' "Copy as path" puts quotes around it.
-      await submit(path.trim().replace(/^"(.+)"$/, '$1'));
+      await submit(typedPath(path));
     } catch (failure) {
       error = (failure as Error).message;
     }

@@ -7,8 +7,6 @@
   import type { FolderNode } from './folder-tree';
   import FolderTree from './FolderTree.svelte';
   import OfflineSources from './OfflineSources.svelte';
-  import RelocateDialog from './RelocateDialog.svelte';
-  import RemoveDialog from './RemoveDialog.svelte';
   import { sources } from './sources.svelte';
 
   const FILTER_FROM = 15;
@@ -47,11 +45,6 @@
     <FolderTree roots={sources.tree} {filter} />
   {/if}
 </section>
-
-{#if sources.changing}
-  {const Dialog = $derived(sources.changing.action === 'remove' ? RemoveDialog : RelocateDialog)}
-  <Dialog source={sources.changing.source} onclose={() => (sources.changing = undefined)} />
-{/if}
 
 <style>
   section {

@@ -1,13 +1,26 @@
-<!-- @component Takes a file to import, chosen or dropped anywhere in the window. -->
+<!-- @component Takes a file, chosen or dropped. -->
 <script lang="ts">
   import FileUp from '@lucide/svelte/icons/file-up';
+  import type { Snippet } from 'svelte';
   import { toast } from '../ui/toast.svelte';
 
-  /** While `idle`, a drop is left to whatever is open above. */
-  const { onfile, idle = false }: { onfile: (file: File) => void; idle?: boolean } = $props();
+  interface Props {
+    onfile: (file: File) => void;
+    action?: string;
+    /** Whether a drop anywhere in the window counts. */
+    anywhere?: boolean;
+    accept?: string;
+    /** Says which files are wanted. */
+    children: Snippet;
+  }
 
+  const { onfile, action = 'Choose a file', anywhere = false, accept, children }: Props = $props();
+
+  let zone: HTMLElement;
   let chooser: HTMLInputElement;
   let dragging = $state(false);
+
+  const isMine = ({ target }: DragEvent) => anywhere || zone.contains(target as Node);
 
   function take(files: FileList | null | undefined) {
     if (files && files.length > 1) toast.show('One file at a time: this is the first of them.');
@@ -19,13 +32,13 @@
   function ondragover(event: DragEvent) {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
-    dragging = !idle;
+    dragging = isMine(event);
   }
 
   function ondrop(event: DragEvent) {
     if (event.dataTransfer?.files.length) event.preventDefault();
     dragging = false;
-    if (!idle) take(event.dataTransfer?.files);
+    if (isMine(event)) take(event.dataTransfer?.files);
   }
 </script>
 
@@ -35,19 +48,15 @@
   ondragleave={({ relatedTarget }) => !relatedTarget && (dragging = false)}
 />
 
-<div class={{ dragging }}>
-  <input
-    bind:this={chooser}
-    type="file"
-    accept=".json,.csv,.tsv,.txt"
-    hidden
-    onchange={() => take(chooser.files)}
-  />
-  <button class="button primary" onclick={() => chooser.click()}><FileUp /> Choose a file</button>
+<div bind:this={zone} class={{ dragging }}>
+  <input bind:this={chooser} type="file" {accept} hidden onchange={() => take(chooser.files)} />
+  <button class={['button', { primary: anywhere }]} onclick={() => chooser.click()}>
+    <FileUp />
+    {action}
+  </button>
   <p>or drop it here</p>
   <p class="muted">
-    A Promptarium or Prompt Manager export, A1111's styles.csv, a CSV with a <code>prompt</code>
-    column, or text with a prompt on each line
+    {@render children()}
   </p>
 </div>
 

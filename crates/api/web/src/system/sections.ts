@@ -1,5 +1,10 @@
 import type { Component } from 'svelte';
-import ImportExport from './ImportExport.svelte';
+import Appearance from './appearance/Appearance.svelte';
+import BackupAndExport from './backup/BackupAndExport.svelte';
+import Diagnostics from './diagnostics/Diagnostics.svelte';
+import Overview from './overview/Overview.svelte';
+import Previews from './previews/Previews.svelte';
+import Sources from './sources/Sources.svelte';
 
 export interface Section {
   /** The section's name in the address. */
@@ -10,5 +15,10 @@ export interface Section {
 
 /** The sections of the System page, in order. The first is the one that it opens on. */
 export const SECTIONS: [Section, ...Section[]] = [
-  { id: 'import-export', title: 'Import and export', view: ImportExport },
+  { id: 'overview', title: 'Overview', view: Overview },
+  { id: 'appearance', title: 'Appearance', view: Appearance },
+  { id: 'sources', title: 'Sources', view: Sources },
+  { id: 'previews', title: 'Previews', view: Previews },
+  { id: 'backup', title: 'Backup and export', view: BackupAndExport },
+  { id: 'diagnostics', title: 'Diagnostics and logs', view: Diagnostics },
 ];

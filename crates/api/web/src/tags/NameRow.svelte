@@ -3,7 +3,7 @@
   import Merge from '@lucide/svelte/icons/merge';
   import Trash from '@lucide/svelte/icons/trash-2';
   import Pencil from '@lucide/svelte/icons/pencil';
-  import { fieldQuery, parseView, viewHash } from '../images/view';
+  import { fieldQuery, imagesHash } from '../images/view';
   import { libraryHash } from '../library/address';
   import type { NameKind } from '../marks/names';
   import { formatCount } from '../ui/format';
@@ -20,7 +20,7 @@
   const { kind, item, tabindex, onask }: Props = $props();
 
   const { name } = $derived(item);
-  const images = $derived(viewHash({ ...parseView(''), q: fieldQuery(kind, name) }));
+  const images = $derived(imagesHash({ q: fieldQuery(kind, name) }));
   const prompts = $derived(libraryHash(kind === 'tag' ? { tag: [name] } : { category: name }));
 </script>
 

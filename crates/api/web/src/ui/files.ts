@@ -17,3 +17,6 @@ export function asBody(file: File) {
     bodySerializer: () => file,
   };
 }
+
+/** A path as it was typed or pasted. Windows' "Copy as path" puts quotes around it. */
+export const typedPath = (text: string) => text.trim().replace(/^"(.+)"$/, '$1');

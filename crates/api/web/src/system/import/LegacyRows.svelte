@@ -1,6 +1,6 @@
 <!-- @component What an old library would bring, and what would become of each of its rows. -->
 <script lang="ts">
-  import { formatCount, formatNumber } from '../ui/format';
+  import { formatCount, formatNumber } from '../../ui/format';
   import ImportReport from './ImportReport.svelte';
   import type { LegacyReport } from './legacy.svelte';
   import Remarks from './Remarks.svelte';

@@ -1,13 +1,13 @@
 <!-- @component Shows what importing a Prompt Manager library would do, and does it as a job. -->
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { jobs } from '../activity/jobs.svelte';
-  import { api, body } from '../api/client';
-  import { Resource } from '../api/resource.svelte';
-  import SourceDialog from '../sources/SourceDialog.svelte';
-  import Loading from '../ui/Loading.svelte';
-  import { toast } from '../ui/toast.svelte';
-  import DialogFooter from './DialogFooter.svelte';
+  import { jobs } from '../../activity/jobs.svelte';
+  import { api, body } from '../../api/client';
+  import { Resource } from '../../api/resource.svelte';
+  import SourceDialog from '../../sources/SourceDialog.svelte';
+  import Loading from '../../ui/Loading.svelte';
+  import { toast } from '../../ui/toast.svelte';
+  import DialogFooter from '../DialogFooter.svelte';
   import { legacy, type LegacyChoice, type LegacyReport } from './legacy.svelte';
   import LegacyFolders from './LegacyFolders.svelte';
   import LegacyRows from './LegacyRows.svelte';

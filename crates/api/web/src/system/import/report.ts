@@ -1,5 +1,5 @@
-import type { Imported } from '../api/client';
-import { formatCount } from '../ui/format';
+import type { Imported } from '../../api/client';
+import { formatCount } from '../../ui/format';
 
 export type Report = Omit<Imported, 'job'>;
 type Tally = Imported['tallies'][number];

@@ -1,7 +1,7 @@
 <!-- @component A list of an import's remarks, folded if it is long. -->
 <script lang="ts">
-  import type { Imported } from '../api/client';
-  import { formatNumber } from '../ui/format';
+  import type { Imported } from '../../api/client';
+  import { formatNumber } from '../../ui/format';
 
   interface Props {
     title: string;

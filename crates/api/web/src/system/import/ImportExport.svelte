@@ -1,12 +1,12 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
-  import { api, body } from '../api/client';
-  import { saveFile } from '../ui/files';
-  import { toast } from '../ui/toast.svelte';
-  import FileDrop from './FileDrop.svelte';
+  import { api, body } from '../../api/client';
+  import { saveFile } from '../../ui/files';
+  import { toast } from '../../ui/toast.svelte';
+  import ImportDrop from './ImportDrop.svelte';
   import ImportDialog from './ImportDialog.svelte';
   import LegacyPanel from './LegacyPanel.svelte';
-  import Panel from './Panel.svelte';
+  import Panel from '../Panel.svelte';
 
   let file = $state.raw<File>();
   let exporting = $state(false);
@@ -36,7 +36,7 @@
   title="Import"
   text="An import adds to the library and removes nothing. You see what it would do first."
 >
-  <FileDrop onfile={(chosen) => (file = chosen)} idle={file !== undefined} />
+  <ImportDrop onfile={(chosen) => (file = chosen)} />
 </Panel>
 
 <LegacyPanel />

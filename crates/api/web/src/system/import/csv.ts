@@ -1,6 +1,6 @@
-import { api, body, type Selection } from '../api/client';
-import { saveFile } from '../ui/files';
-import { toast } from '../ui/toast.svelte';
+import { api, body, type Selection } from '../../api/client';
+import { saveFile } from '../../ui/files';
+import { toast } from '../../ui/toast.svelte';
 
 /** Downloads the prompts, settings and marks of some images as CSV. */
 export function exportCsv(selection: Selection) {

@@ -1,8 +1,8 @@
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { formatTime } from '../ui/format';
+  import { formatTime } from '../../ui/format';
   import { legacy } from './legacy.svelte';
-  import Panel from './Panel.svelte';
+  import Panel from '../Panel.svelte';
 
   let path = $state('');
 

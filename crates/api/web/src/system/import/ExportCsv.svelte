@@ -1,8 +1,8 @@
 <!-- @component Downloads every match of a search as CSV. -->
 <script lang="ts">
   import FileSpreadsheet from '@lucide/svelte/icons/file-spreadsheet';
-  import type { View } from '../images/view';
-  import IconButton from '../ui/IconButton.svelte';
+  import type { View } from '../../images/view';
+  import IconButton from '../../ui/IconButton.svelte';
   import { exportCsv } from './csv';
 
   const { view, labelled }: { view: View; labelled: boolean } = $props();

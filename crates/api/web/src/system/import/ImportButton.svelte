@@ -1,6 +1,6 @@
 <script lang="ts">
   import FileUp from '@lucide/svelte/icons/file-up';
-  import IconButton from '../ui/IconButton.svelte';
+  import IconButton from '../../ui/IconButton.svelte';
   import ImportDialog from './ImportDialog.svelte';
 
   let open = $state(false);

@@ -1,6 +1,6 @@
 <!-- @component An old library's folders of images, with a field for each that is not where it was. -->
 <script lang="ts">
-  import { formatCount } from '../ui/format';
+  import { formatCount } from '../../ui/format';
   import type { LegacyReport } from './legacy.svelte';
 
   interface Props {

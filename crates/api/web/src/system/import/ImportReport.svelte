@@ -1,7 +1,7 @@
 <!-- @component What an import would do with each record of its file. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { formatCount, formatNumber } from '../ui/format';
+  import { formatCount, formatNumber } from '../../ui/format';
   import Remarks from './Remarks.svelte';
   import { changes, KINDS, OUTCOMES, total, type Report } from './report';
 

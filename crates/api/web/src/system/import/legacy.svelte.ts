@@ -1,7 +1,7 @@
-import { api, body } from '../api/client';
-import { Resource } from '../api/resource.svelte';
-import type { components } from '../api/schema';
-import { Preference } from '../shell/preference.svelte';
+import { api, body } from '../../api/client';
+import { Resource } from '../../api/resource.svelte';
+import type { components } from '../../api/schema';
+import { Preference } from '../../shell/preference.svelte';
 
 export type FoundLibrary = components['schemas']['FoundLibrary'];
 export type LegacyReport = components['schemas']['LegacyReport'];

@@ -1,14 +1,14 @@
 <!-- @component Takes a file, shows what importing it would do, and does it when asked. -->
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { api, body, type Imported } from '../api/client';
-  import { Resource } from '../api/resource.svelte';
-  import SourceDialog from '../sources/SourceDialog.svelte';
-  import { asBody } from '../ui/files';
-  import Loading from '../ui/Loading.svelte';
-  import { toast } from '../ui/toast.svelte';
-  import DialogFooter from './DialogFooter.svelte';
-  import FileDrop from './FileDrop.svelte';
+  import { api, body, type Imported } from '../../api/client';
+  import { Resource } from '../../api/resource.svelte';
+  import SourceDialog from '../../sources/SourceDialog.svelte';
+  import { asBody } from '../../ui/files';
+  import Loading from '../../ui/Loading.svelte';
+  import { toast } from '../../ui/toast.svelte';
+  import DialogFooter from '../DialogFooter.svelte';
+  import ImportDrop from './ImportDrop.svelte';
   import ImportReport from './ImportReport.svelte';
   import { changes, FORMATS, summary } from './report';
 
@@ -72,7 +72,7 @@
   {:else if file && !error}
     <Loading />
   {:else}
-    <FileDrop onfile={preview} />
+    <ImportDrop anywhere onfile={preview} />
   {/if}
   {#if file && (paragraphs || plan.value?.format === 'text')}
     <label>
