@@ -37,6 +37,14 @@ pub enum Command {
     Inspect(Inspect),
     /// Merge an export or a list of prompts into the library; nothing is removed
     Import(Import),
+    /// Replace the library's database with a backup; the present one is kept
+    Restore {
+        /// The backup
+        file: PathBuf,
+        /// Go ahead without asking
+        #[arg(long)]
+        yes: bool,
+    },
     /// Set up the node pack for ComfyUI
     Comfyui {
         #[command(subcommand)]
@@ -89,8 +97,18 @@ pub enum LibraryCommand {
         #[arg(long)]
         quick: bool,
     },
-    /// Hash files and make the previews that are missing
-    Previews,
+    /// Hash files and make the previews that are missing, or look after the previews
+    Previews {
+        #[command(subcommand)]
+        action: Option<crate::commands::previews::PreviewAction>,
+    },
+    /// Show the settings, or change one
+    Settings {
+        #[command(subcommand)]
+        action: Option<crate::commands::settings::SettingsAction>,
+    },
+    /// Show the version, the platform and the outside programs that are found
+    Diagnostics,
     /// Find images, newest first
     #[command(after_help = SEARCH_EXAMPLES)]
     Search(Search),
@@ -136,18 +154,41 @@ pub enum LibraryCommand {
         #[command(subcommand)]
         action: Option<ViewAction>,
     },
+    /// List files with the same bytes, or move all but one of each group to the trash
+    Duplicates(crate::commands::duplicates::DuplicateOptions),
     /// Move files to the trash, list it, put them back, or empty it
     Trash {
         #[command(subcommand)]
         action: Option<TrashAction>,
     },
+    /// Merge duplicate prompts, drop unused ones or missing files, or compact the library
+    Maintain(crate::commands::maintain::Maintain),
     /// Write your prompts, marks, collections, views and decisions as JSON
     Export {
         /// The file to write [default: standard output]
         file: Option<PathBuf>,
     },
+    /// Make a verified backup of the database, without the pictures, or list the backups
+    Backup(crate::commands::backup::BackUp),
+    /// Move the library to another folder; the old files are kept
+    Move {
+        /// The new folder, which need not exist
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Accepted for scripts; a move deletes nothing, so it never asks
+        #[arg(long, hide = true)]
+        yes: bool,
+    },
     /// List, show or erase what ComfyUI ran, newest first
     History(History),
+    /// Check the library's health; exits 1 if it is damaged
+    Check {
+        /// Keep a copy, then derive again what is damaged; marks are never changed
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Show what the library holds, how large it is and where
+    Stats,
     /// List recent jobs, or show one's report
     Jobs {
         /// The job to report on

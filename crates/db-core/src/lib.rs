@@ -1,8 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+pub mod backup;
 mod check;
 mod contents;
+pub mod disk;
 mod documents;
+mod duplicates;
 mod error;
 pub mod history;
 mod ids;
@@ -10,27 +13,32 @@ mod images;
 mod ingest;
 mod jobs;
 mod library;
+pub mod maintenance;
 mod marks;
 mod names;
 mod network;
 mod paths;
 mod place;
 pub mod portable;
+mod preview_uses;
 mod prompts;
 mod record;
 mod review;
 mod schema;
 mod search;
-mod snapshot;
 mod sources;
 mod sql;
+mod stats;
 #[doc(hidden)]
 pub mod steps;
+mod switch;
 mod trash;
 mod vocabulary;
 
+pub use check::{Check, CheckState, EXAMPLES_KEPT, Finding};
 pub use contents::{Content, HashedImage, ImageFile, PreviewState};
 pub use documents::{DOCUMENT_LIMIT, DocumentPacker, DocumentRole, PackedDocument};
+pub use duplicates::Copies;
 pub use error::{Error, Result};
 pub use ids::{
     DecisionId, EditId, FolderId, HostId, ImageId, NameId, PairId, PromptId, RunId, Sha256, SourceId, ViewId,
@@ -42,6 +50,7 @@ pub use library::{DATABASE_FILE, Library};
 pub use marks::{EDITS_KEPT, Edit, Marked, Marks, MarksChange, Undone};
 pub use names::NameKind;
 pub use place::Place;
+pub use preview_uses::{PreviewCounts, PreviewUse};
 pub use prompts::{
     Census, ListedPrompt, LiteralImages, LiteralPrompts, NewPrompt, Prompt, PromptChange, PromptDeletion, PromptDetail,
     PromptDetails, PromptEdit, PromptFilter, PromptPage, PromptSelection, PromptSort, PromptUndo, PromptsChanged,
@@ -55,5 +64,7 @@ pub use search::{
     Scope, Search, Selection, Sort, View, ViewChange, ViewPage, ViewState, field_term,
 };
 pub use sources::{Folder, Source};
+pub use stats::{CategoryUse, Counts};
+pub use switch::{ClosedLibrary, Copied, EndedJob, Move, MoveFault, RETIRED_FOLDER, locate};
 pub use trash::{InTrash, TRASH_FOLDER, TrashChange, TrashItem, TrashPage, Trashing};
 pub use vocabulary::{Impact, Name, NamePage, NameSort};

@@ -1,7 +1,11 @@
 //! The routes under `/api/v1`, and the OpenAPI document that is made from them.
 
+pub(crate) mod backups;
 mod body;
 mod canvases;
+mod checks;
+mod duplicates;
+mod diagnostics;
 mod events;
 mod facets;
 pub(crate) mod files;
@@ -10,16 +14,20 @@ mod images;
 mod inspection;
 mod jobs;
 mod legacy;
+mod maintenance;
 mod marks;
 mod names;
 mod paging;
 mod portable;
+mod previews;
 mod prompt_edits;
 mod prompts;
 mod review;
 mod runs;
 mod selection;
+mod settings;
 mod sources;
+mod switching;
 mod trash;
 mod views;
 
@@ -64,6 +72,8 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(marks::list_edits)
         .service(marks::undo_edit)
         .configure(names::configure)
+        .configure(maintenance::configure)
+        .configure(checks::configure)
         .configure(canvases::configure)
         .service(prompts::list_prompts)
         .service(prompts::search_list)
@@ -81,6 +91,12 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(review::list_decisions)
         .service(review::undo_decision)
         .configure(runs::configure)
+        .configure(settings::configure)
+        .service(previews::get_preview_status)
+        .service(previews::keep_up_previews)
+        .service(diagnostics::get_diagnostics)
+        .service(diagnostics::get_log)
+        .service(diagnostics::download_log)
         .service(sources::list_sources)
         .service(sources::add_source)
         .service(sources::suggest_sources)
@@ -98,6 +114,7 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(trash::restore_from_trash)
         .service(trash::plan_emptying)
         .service(trash::empty_trash)
+        .configure(duplicates::configure)
         .service(portable::export_library)
         .service(portable::export_search)
         .service(portable::export_selection)
@@ -105,6 +122,8 @@ pub(crate) fn configure(app: &mut ServiceConfig<'_>) {
         .service(legacy::find_legacy)
         .service(legacy::preview_legacy)
         .service(legacy::import_legacy)
+        .configure(backups::configure)
+        .configure(switching::configure)
         .service(jobs::start_scan)
         .service(jobs::list_jobs)
         .service(jobs::get_job)

@@ -1,19 +1,23 @@
 //! Tests of the server, over real sockets.
 
 mod access;
+mod backups;
 mod classic;
 #[path = "../../../../tests/support/clips.rs"]
 mod clips;
 mod description;
+mod duplicates;
 mod errors;
 mod events;
 mod finding;
 mod fixture;
+mod health;
 mod hosts;
 mod images;
 mod inspection;
 mod jobs;
 mod legacy;
+mod maintenance;
 mod marks;
 mod names;
 mod originals;
@@ -28,5 +32,7 @@ mod runs;
 #[path = "../../../../tests/support/runs.rs"]
 mod sample_runs;
 mod serving;
+mod settings;
 mod sources;
+mod switching;
 mod trash;

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 use crate::fixture::{TestServer, paths, text};
 use crate::pictures::picture;
 
-async fn post(server: &TestServer, route: &str, body: Value) -> Value {
+pub async fn post(server: &TestServer, route: &str, body: Value) -> Value {
     server.post(&format!("/api/v1/{route}"), &body, &[]).await.error_for_status().unwrap().json().await.unwrap()
 }
 
-async fn run(server: &TestServer, route: &str, body: Value) -> Value {
+pub async fn run(server: &TestServer, route: &str, body: Value) -> Value {
     let job = JobId(post(server, route, body).await["id"].as_i64().unwrap());
     json!(server.engine.jobs().wait(job).await.unwrap())
 }

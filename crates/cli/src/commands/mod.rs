@@ -1,31 +1,37 @@
+pub mod backup;
 pub mod comfyui;
+pub mod duplicates;
+mod health;
 pub mod history;
 pub mod hosts;
 mod inspect;
 mod jobs;
 pub mod legacy;
+pub mod maintain;
 mod marks;
 pub mod names;
 mod portable;
+pub mod previews;
 mod prompts;
 mod scan;
 mod search;
 mod serve;
+pub mod settings;
 mod sources;
+mod switching;
 mod trash;
 mod views;
 mod workflow;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use promptarium_db_core::DATABASE_FILE;
-use promptarium_jobs::{Engine, Options, check_source};
+use promptarium_jobs::{Engine, Options, Origin, check_source};
 
 use crate::arguments::{Arguments, Command, LibraryCommand, Serve, SourceAction, TrashAction, ViewAction};
 use crate::failure::hinted;
-use crate::location::library_folder;
+use crate::location::{library_folder, origin};
 use crate::output::Output;
 
 pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<ExitCode> {
@@ -33,9 +39,10 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     let status = match command {
         Command::Inspect(options) => inspect::run(&options, &mut output),
         Command::Import(options) => portable::import(&library_folder(library)?, options, &mut output).await,
+        Command::Restore { file, yes } => switching::restore(&library_folder(library)?, &file, yes, &mut output).await,
         Command::Comfyui { action } => comfyui::run(action, &mut output),
         Command::InLibrary(command) => {
-            let engine = open(&library_folder(library)?, &command).await?;
+            let engine = open(origin(library)?, &command).await?;
             let status = run_in(&engine, command, &mut output).await;
             engine.close().await;
             status
@@ -45,7 +52,8 @@ pub async fn run(Arguments { command, library, json, .. }: Arguments) -> Result<
     status
 }
 
-async fn open(folder: &Path, command: &LibraryCommand) -> Result<Engine> {
+async fn open(origin: Origin, command: &LibraryCommand) -> Result<Engine> {
+    let folder = &promptarium_db_core::locate(&origin.folder)?;
     // A mistyped `--library` or folder must not turn into an empty result and a stray library.
     if !folder.is_file() && !folder.join(DATABASE_FILE).exists() {
         let sources: &[_] = match command {
@@ -62,13 +70,16 @@ async fn open(folder: &Path, command: &LibraryCommand) -> Result<Engine> {
             check_source(source, folder)?;
         }
     }
-    Ok(Engine::open(folder, Options::default()).await?)
+    let opened = Engine::open(folder, Options { origin: Some(origin), ..Options::default() }).await;
+    opened.map_err(|error| switching::with_way_out(error, folder))
 }
 
 async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -> Result<ExitCode> {
     match command {
         LibraryCommand::Scan { folders, quick } => return scan::scan(engine, &folders, quick, output).await,
-        LibraryCommand::Previews => return scan::previews(engine, output).await,
+        LibraryCommand::Previews { action } => return previews::run(engine, action, output).await,
+        LibraryCommand::Settings { action } => settings::run(engine, action, output).await,
+        LibraryCommand::Diagnostics => settings::diagnostics(engine, output).await,
         LibraryCommand::Serve(arguments) => serve::run(engine, arguments, output).await,
         LibraryCommand::Search(arguments) => search::run(engine, arguments, output).await,
         LibraryCommand::Workflow { file, graph } => workflow::run(engine, &file, graph, output).await,
@@ -84,11 +95,17 @@ async fn run_in(engine: &Engine, command: LibraryCommand, output: &mut Output) -
         LibraryCommand::Trash { action } => {
             return trash::run(engine, action.unwrap_or(TrashAction::List), output).await;
         }
+        LibraryCommand::Duplicates(options) => return duplicates::run(engine, options, output).await,
+        LibraryCommand::Maintain(arguments) => return maintain::run(engine, arguments, output).await,
         LibraryCommand::Prompts(arguments) => prompts::list(engine.library(), arguments, output).await,
         LibraryCommand::Prompt { action } => prompts::run(engine.library(), action, output).await,
+        LibraryCommand::Backup(arguments) => return backup::run(engine, arguments, output).await,
         LibraryCommand::Export { file } => portable::export(engine, file.as_deref(), output).await,
         LibraryCommand::Hosts { action } => hosts::run(engine, action.unwrap_or(hosts::HostAction::List), output).await,
         LibraryCommand::History(arguments) => history::run(engine.library(), arguments, output).await,
+        LibraryCommand::Check { repair } => return health::check(engine, repair, output).await,
+        LibraryCommand::Stats => health::stats(engine, output).await,
+        LibraryCommand::Move { folder, .. } => return switching::move_library(engine, folder, output).await,
         LibraryCommand::Jobs { id } => jobs::run(engine, id, output).await,
     }?;
     Ok(ExitCode::SUCCESS)

@@ -95,18 +95,22 @@ fn agree(plan: &TrashPlan, verb: &str, rest: &str, yes: bool) -> Result<()> {
     if plan.count > 0 {
         let noun = if plan.count == 1 { "file" } else { "files" };
         note(&format!("This {verb} {} {noun} ({}) {rest}.", plan.count, DecimalBytes(plan.bytes)));
+        if plan.last_copies > 0 {
+            let count = plan.last_copies;
+            note(&format!("warning: for {count} of them, trashed as duplicates, no other copy is left"));
+        }
         confirm(yes, "nothing was changed")?;
     }
     Ok(())
 }
 
 /// Unlike a scan, it fails if any file did.
-async fn finish(engine: &Engine, job: JobSummary, output: &mut Output) -> Result<ExitCode> {
+pub async fn finish(engine: &Engine, job: JobSummary, output: &mut Output) -> Result<ExitCode> {
     let id = job.id;
     let status = see_through(engine, job, &mut Default::default(), output).await?;
     let counters = engine.jobs().summary(id).await?.counters;
     let any = |group: &str| counters.get(group).is_some_and(|&count| count > 0);
-    if any("trashed") && !output.json {
+    if (any("trashed") || any("removed")) && !output.json {
         note(&format!("`promptarium trash restore --job {id}` undoes this."));
     }
     Ok(if any("errors") { ExitCode::FAILURE } else { status })

@@ -1,14 +1,19 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod backup;
 mod comfyui;
+mod duplicates;
 mod failures;
+mod faults;
 mod fixture;
+mod health;
 mod history;
 mod hosts;
 mod inspect;
 mod killing;
 mod legacy;
 mod location;
+mod maintain;
 mod marks;
 #[path = "../../../../tests/support/pictures.rs"]
 mod pictures;
@@ -19,7 +24,9 @@ mod sample_runs;
 mod scan;
 mod search;
 mod serve;
+mod settings;
 mod sources;
+mod switching;
 mod trash;
 mod views;
 mod workflow;

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use promptarium_db_core::Library;
-use promptarium_media::preview::{Cache, Ffmpeg, FrameExtractor, PictureRenderer, Renderer, Settings};
+use promptarium_media::preview::{Cache, Ffmpeg, FrameExtractor, Jxl, PictureRenderer, Renderer};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::history::Follows;
 use super::job_store::LibraryJobStore;
+use super::previews::{Measured, TURN_SHARES};
+use super::settings::SettingsFile;
 use super::watch::Watches;
 use super::{Result, TrashObserver};
 use crate::registry::Registry;
@@ -26,10 +28,19 @@ pub struct Engine {
     pub(super) previews: Arc<Cache>,
     /// Turns for the previews that someone is waiting to see.
     pub(super) preview_turns: Arc<Semaphore>,
+    pub(super) previews_measured: Arc<tokio::sync::Mutex<Option<Measured>>>,
     pub(super) watches: Arc<Watches>,
     pub(super) follows: Arc<Follows>,
-    pub(super) threads: usize,
+    /// The duplicates as they were last listed, for the later pages of that list.
+    pub(super) duplicates: Arc<std::sync::Mutex<Option<Arc<super::Duplicates>>>>,
+    pub(super) plans: Arc<super::Plans>,
+    /// The most threads that the settings can allow.
+    pub(super) cores: usize,
+    pub(super) settings: Arc<SettingsFile>,
+    pub(super) origin: Option<super::Origin>,
     pub(super) trash_observer: Option<TrashObserver>,
+    /// What it was opened with, for the engine that replaces it.
+    pub(super) options: Arc<Options>,
     pub(super) closing: CancellationToken,
     /// Work that is no job, which `close` waits for.
     pub(super) tasks: TaskTracker,
@@ -38,14 +49,18 @@ pub struct Engine {
 /// How an [`Engine`] works.
 #[derive(Clone)]
 pub struct Options {
-    /// Threads for scans and previews; one for each core by default.
+    /// The most threads for scans and previews, which the settings may lower; one for each core by default.
     pub threads: NonZeroUsize,
     /// What turns a picture into its preview.
     pub renderer: Arc<dyn Renderer>,
     /// What takes a picture from a video or a sound.
     pub extractor: Arc<dyn FrameExtractor>,
+    /// What makes and reads JPEG XL previews.
+    pub jxl: Arc<Jxl>,
     /// What is told of each step of a move into or out of the trash, and may hold it up or fail it.
     pub trash_observer: Option<TrashObserver>,
+    /// How the library's folder was chosen, for [`Engine::stats`] to tell.
+    pub origin: Option<super::Origin>,
 }
 
 impl Default for Options {
@@ -55,7 +70,9 @@ impl Default for Options {
             threads,
             renderer: Arc::new(PictureRenderer),
             extractor: Arc::new(Ffmpeg::default()),
+            jxl: Arc::default(),
             trash_observer: None,
+            origin: None,
         }
     }
 }
@@ -65,16 +82,23 @@ impl Engine {
     pub async fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
         let library = Library::open(folder).await?;
         let store = Arc::new(LibraryJobStore(library.clone()));
-        let previews = Cache::new(library.folder().join("previews"), Settings::default());
+        let settings = Arc::new(SettingsFile::open(library.folder()));
+        let previews = Cache::new(library.folder().join("previews"), settings.previews()).with_jxl(options.jxl.clone());
         Ok(Self {
+            options: Arc::new(options.clone()),
             jobs: Registry::open(store, &library.folder().join("locks")).await?,
             library,
             previews: Arc::new(previews.with_renderer(options.renderer).with_extractor(options.extractor)),
-            preview_turns: Arc::new(Semaphore::new(options.threads.get())),
+            preview_turns: Arc::new(Semaphore::new(TURN_SHARES as usize)),
+            previews_measured: Arc::default(),
             watches: Arc::default(),
             follows: Arc::default(),
-            threads: options.threads.get(),
+            duplicates: Arc::default(),
+            plans: Arc::default(),
+            cores: options.threads.get(),
+            settings,
             trash_observer: options.trash_observer,
+            origin: options.origin,
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
         })
@@ -100,5 +124,6 @@ impl Engine {
             tracing::warn!("a file was still being read at shutdown");
         }
         self.library.close().await;
+        self.detach_log();
     }
 }

@@ -1,39 +1,59 @@
 //! The work that joins files to a library.
 
+mod backups;
+mod duplicates;
+mod diagnostics;
 mod edits;
 mod engine;
 mod error;
 mod hashing;
+mod health;
 mod history;
 mod inspection;
 mod job_store;
+mod keeper;
 mod keeping;
 mod legacy;
+mod log;
+mod maintenance;
 mod marks;
 mod names;
 mod originals;
+mod plans;
 mod portable;
 mod previews;
 mod record;
 mod relocation;
 mod review;
 mod scan;
+mod settings;
 mod sources;
 mod trash;
 mod watch;
 mod workers;
 
+pub use backups::{BackupFailure, Backups};
+pub use duplicates::{DuplicateGroup, DuplicatePlan, DuplicateRow, Duplicates, Keep, KeepRule, Keepers, Spared};
+pub use diagnostics::Diagnostics;
 pub use engine::{Engine, Options};
 pub use error::{Error, FolderFault, Result};
+pub use health::{HealthReport, Location, LocationReason, Origin, Sizes, SourceFiles, Stats, Verdict};
 pub use history::{Contact, FollowedHost, HostAddress, HostFolders, HostState, RunReport, read_history_entry};
 pub use inspection::{UPLOAD_LIMIT, Upload, inspect_fully};
+pub use keeper::{Comparison, Keeper, MovePlan, Restoration, RestoreReview, Visit};
 pub use legacy::{FolderState, FoundLibrary, LegacyImport, LegacyReport, OldFolder, old_databases};
+pub use log::{LogTail, LogWriter};
+pub use maintenance::{CleanUp, CountedReason, MaintenancePlan};
 pub use originals::Original;
+pub use plans::{PLAN_LIFE, PLANS_HELD, PlanToken, Plans};
 pub use portable::{Imported, read_import};
-pub use previews::{Preview, PreviewScope};
+pub use previews::{Preview, PreviewAmount, PreviewScope, PreviewStatus, Upkeep};
 pub use record::{FileRecord, generation, inspect};
 pub use review::candidates;
 pub use scan::AfterScan;
+pub use settings::{
+    BackupSettings, LogLevel, LogSettings, PreviewSettings, SETTINGS_FILE, Settings, SettingsError, SettingsState,
+};
 pub use sources::{check_source, suggested_sources, typed_path};
 pub use trash::{Moved, TrashFault, TrashObserver, TrashPlan, TrashStep};
 pub use watch::WatchState;

@@ -7,11 +7,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use promptarium_db_core::steps::{database_step, step};
 use promptarium_db_core::{ImageId, ImageState, Place, TRASH_FOLDER, Trashing};
 
 use super::disk::{self, Rename};
 use super::note::Note;
-use super::{Moved, TrashStep};
+use super::{MoveGuard, Moved, TrashStep};
 use crate::library::workers::blocking;
 use crate::{Engine, Error, Result};
 
@@ -36,13 +37,19 @@ impl Engine {
     /// An error means that nothing was recorded, and that what could be was moved back.
     pub(super) async fn act(&self, action: Action, ids: &[ImageId], job: Option<i64>) -> Result<Outcomes> {
         match action {
-            Action::Trash { as_duplicate } => self.trash_batch(ids, as_duplicate, job).await,
+            Action::Trash { as_duplicate } => self.trash_batch(ids, as_duplicate, job, None).await,
             Action::Restore => self.restore_batch(ids).await,
             Action::Delete => self.delete_batch(ids).await,
         }
     }
 
-    async fn trash_batch(&self, ids: &[ImageId], as_duplicate: bool, job: Option<i64>) -> Result<Outcomes> {
+    pub(crate) async fn trash_batch(
+        &self,
+        ids: &[ImageId],
+        as_duplicate: bool,
+        job: Option<i64>,
+        guard: Option<MoveGuard>,
+    ) -> Result<Outcomes> {
         let mut files = self.library.places(ids).await?;
         files.retain(|file| is_in_place(file.state));
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
@@ -64,15 +71,16 @@ impl Engine {
             Vec::from_iter(announced.values().filter_map(|(file, trashing)| {
                 Some(file.root.join(TRASH_FOLDER).join(&trashing.as_ref().ok()?.entry))
             }));
-        let outcomes = self.move_in(ids, announced).await;
+        let outcomes = self.move_in(ids, announced, guard).await;
         discard_notes(entries).await;
         outcomes
     }
 
-    async fn move_in(&self, ids: &[ImageId], mut announced: Announced) -> Result<Outcomes> {
+    async fn move_in(&self, ids: &[ImageId], mut announced: Announced, guard: Option<MoveGuard>) -> Result<Outcomes> {
         self.reach(TrashStep::Noted).await?;
         let mut change = self.library.change_trash().await?;
         let files = self.library.places(ids).await?;
+        consult(guard.clone(), TrashStep::Noted).await?;
         let (outcomes, trashed, renames) = blocking(move || {
             let (mut trashed, mut renames) = (Vec::new(), Vec::new());
             let outcomes = each(files, |file| match (file.state, announced.remove(&file.id)) {
@@ -90,6 +98,8 @@ impl Engine {
         .await?;
         let record = async move {
             change.trashed(&trashed).await?;
+            consult(guard, TrashStep::Moved).await?;
+            database_step("trash.commit")?;
             Ok(change.commit().await?)
         };
         self.settle(renames, record).await.map(|()| outcomes)
@@ -118,6 +128,7 @@ impl Engine {
         let entries = Vec::from_iter(renames.iter().map(|rename| rename.from.clone()));
         let record = async move {
             change.restored(&restored).await?;
+            database_step("trash.commit")?;
             Ok(change.commit().await?)
         };
         self.settle(renames, record).await?;
@@ -135,7 +146,9 @@ impl Engine {
         self.reach(TrashStep::Moved).await?;
         let deleted = outcomes.iter().filter(|(_, outcome)| outcome.is_ok());
         change.emptied(&Vec::from_iter(deleted.map(|(file, _)| file.id))).await?;
+        database_step("trash.commit")?;
         change.commit().await?;
+        _ = step("trash.done");
         Ok(outcomes)
     }
 
@@ -161,9 +174,10 @@ impl Engine {
         settled
     }
 
-    async fn reach(&self, step: TrashStep) -> Result<()> {
+    async fn reach(&self, moment: TrashStep) -> Result<()> {
+        step(moment.name()).map_err(disk::refusal)?;
         let Some(observer) = self.trash_observer.clone() else { return Ok(()) };
-        blocking(move || observer(step).map_err(disk::refusal)).await
+        blocking(move || observer(moment).map_err(disk::refusal)).await
     }
 }
 
@@ -172,7 +186,13 @@ fn each(files: Vec<Place>, mut act: impl FnMut(&Place) -> Result<Moved>) -> Outc
     outcomes.map(|(outcome, file)| (file, outcome)).collect()
 }
 
+async fn consult(guard: Option<MoveGuard>, moment: TrashStep) -> Result<()> {
+    let Some(guard) = guard else { return Ok(()) };
+    blocking(move || guard(moment)).await
+}
+
 async fn discard_notes(entries: Vec<PathBuf>) {
+    _ = step("trash.done");
     let _ = tokio::task::spawn_blocking(move || entries.iter().for_each(|entry| Note::discard(entry))).await;
 }
 

@@ -26,6 +26,8 @@ pub struct TrashPlan {
     pub count: u64,
     /// Their size in all.
     pub bytes: u64,
+    /// How many of them went as duplicates of a file that has since gone, so that deleting them loses the picture.
+    pub last_copies: u64,
     /// Stands for exactly these files.
     pub token: String,
     /// Their images.
@@ -41,7 +43,10 @@ impl Engine {
 
     /// The files in the trash that [`Engine::empty_trash`] would delete.
     pub async fn plan_emptying(&self, which: &InTrash) -> Result<TrashPlan> {
-        self.plan(self.library.in_trash(which).await?, ImageState::Trashed).await
+        let plan = self.plan(self.library.in_trash(which).await?, ImageState::Trashed).await?;
+        let last_copies = self.last_copies(&plan.images).await?;
+        // A keeper that goes after the look voids the token.
+        Ok(TrashPlan { last_copies, token: format!("{}{last_copies:x}", plan.token), ..plan })
     }
 
     /// Starts the job that trashes a selection. [`InTrash::Job`] undoes it.
@@ -53,7 +58,11 @@ impl Engine {
 
     /// Starts the job that puts files back. Where several had one name, the latest to be trashed gets it.
     pub async fn restore_all(&self, which: &InTrash) -> Result<JobSummary> {
-        self.start_trash_job(Action::Restore, self.plan_emptying(which).await?).await
+        let plan = self.plan(self.library.in_trash(which).await?, ImageState::Trashed).await?;
+        if let (InTrash::Job(job), 0) = (which, plan.count) {
+            return Err(promptarium_db_core::Error::Invalid(format!("the trash holds no file from job {job}")).into());
+        }
+        self.start_trash_job(Action::Restore, plan).await
     }
 
     /// Starts the job that deletes files from the trash for good, if they are those of the plan with this `token`.
@@ -74,7 +83,8 @@ impl Engine {
                 images.push(file.id);
             }
         }
-        Ok(TrashPlan { count: images.len() as u64, bytes, token: format!("{:016x}", token.finish()), images })
+        let token = format!("{:016x}", token.finish());
+        Ok(TrashPlan { count: images.len() as u64, bytes, last_copies: 0, token, images })
     }
 
     async fn start_trash_job(&self, action: Action, plan: TrashPlan) -> Result<JobSummary> {

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+pub(super) use promptarium_db_core::disk::sync_folder;
+use promptarium_db_core::steps::step;
 use promptarium_db_core::{Place, Stamp, TRASH_FOLDER};
 use tempfile::TempPath;
 
@@ -49,6 +51,7 @@ pub(super) struct Rename {
 
 impl Rename {
     fn make(from: PathBuf, to: PathBuf) -> io::Result<Self> {
+        step("trash.rename")?;
         let mut file = TempPath::try_from_path(&from)?;
         file.disable_cleanup(true);
         file.persist_noclobber(&to)?;
@@ -99,6 +102,7 @@ pub(super) fn take_out(file: &Place) -> Result<Rename> {
 /// Deletes a file from the trash, and then its note.
 pub(super) fn delete(file: &Place) -> Result<()> {
     let entry = entry_of(file)?;
+    step("trash.delete").map_err(refusal)?;
     match fs::symlink_metadata(&entry) {
         // Not its time, which changes when a source is copied to another drive.
         Ok(found) if found.is_file() && found.len() == file.stamp.size => fs::remove_file(&entry).map_err(refusal)?,
@@ -143,17 +147,6 @@ pub(super) fn folder(root: &Path, within: &Path, create: bool) -> Result<PathBuf
         }
     }
     Ok(path)
-}
-
-/// Makes a folder's names durable. Windows and some network drives cannot be asked to.
-pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(windows) {
-        return Ok(());
-    }
-    match File::open(folder)?.sync_all() {
-        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
-        synced => synced,
-    }
 }
 
 /// The full path of a file that is in its place, as it was read.

@@ -42,8 +42,21 @@ pub enum TrashStep {
     Moved,
 }
 
+impl TrashStep {
+    /// Its name among the [`steps`](promptarium_db_core::steps).
+    fn name(self) -> &'static str {
+        match self {
+            Self::Noted => "trash.noted",
+            Self::Moved => "trash.moved",
+        }
+    }
+}
+
 /// Is called at each [`TrashStep`], on a thread that it may block. An error stands for one of the drive.
 pub type TrashObserver = Arc<dyn Fn(TrashStep) -> io::Result<()> + Send + Sync>;
+
+/// Is asked under the write lock, before a batch moves in and before that is committed. An error takes the batch back.
+pub(super) type MoveGuard = Arc<dyn Fn(TrashStep) -> Result<()> + Send + Sync>;
 
 impl Engine {
     /// Moves an image's file to the trash, unless it has changed since it was read. It works during a scan.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use bstr::{ByteSlice, ByteVec};
 use promptarium_db_core::Trashing;
+use promptarium_db_core::steps::step;
 use serde::{Deserialize, Serialize};
 
 use super::disk::stamp_at;
@@ -42,6 +43,7 @@ impl Note {
         // Not owner-only, as a temporary file would be: the source may be shared.
         let mut note =
             tempfile::Builder::new().prefix(&prefix).suffix(&suffix).make_in(trash, |path| File::create_new(path))?;
+        step("trash.note")?;
         note.write_all(&serde_json::to_vec(self)?)?;
         note.as_file().sync_all()?;
         let (_, path) = note.keep()?;

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use promptarium_db_core::steps::database_step;
 use promptarium_db_core::{ImageId, ImageState, Place, Source, Stamp, TRASH_FOLDER};
 
 use super::disk::{self, stamp_at};
@@ -69,6 +70,7 @@ impl Engine {
         change.restored(&restored).await?;
         change.superseded(&superseded).await?;
         change.emptied(&emptied).await?;
+        database_step("trash.follow")?;
         Ok(change.commit().await?)
     }
 
@@ -113,6 +115,7 @@ impl Engine {
         let found = known.len() + new.len();
         change.trashed(&known).await?;
         change.adopt(source.id, new).await?;
+        database_step("trash.adopt")?;
         change.commit().await?;
         if found > 0 {
             progress.count("found_in_trash", found as u64);

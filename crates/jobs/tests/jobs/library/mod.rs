@@ -1,20 +1,27 @@
 //! The engine, on real folders and SQLite files. Two engines on one library stand for two processes.
 
+mod backups;
 mod changes;
 mod clips;
+mod duplicate_guards;
+mod duplicates;
 mod file_cases;
+mod health;
 mod history_entries;
 mod jobs;
 mod keeping;
 mod keeping_properties;
+mod maintenance;
 mod marks;
 mod portable;
+mod preview_upkeep;
 mod previews;
 mod properties;
 mod records;
 mod relocating;
 mod review;
 mod scanning;
+mod settings;
 mod skipping;
 mod sources;
 mod trash;

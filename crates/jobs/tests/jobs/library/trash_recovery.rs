@@ -10,7 +10,7 @@ use super::keeping::stars;
 use super::trash::everything;
 use super::*;
 
-fn at(wanted: TrashStep, then: impl Fn() -> io::Result<()> + Send + Sync + 'static) -> Options {
+pub(super) fn at(wanted: TrashStep, then: impl Fn() -> io::Result<()> + Send + Sync + 'static) -> Options {
     let observer = move |step| if step == wanted { then() } else { Ok(()) };
     Options { trash_observer: Some(Arc::new(observer)), ..Options::default() }
 }
