@@ -38,8 +38,16 @@ codes! {
     InvalidCursor = 400,
     /// The folder cannot be a source.
     InvalidSource = 400,
+    /// The file is not a backup that can be restored.
+    InvalidBackup = 400,
+    /// The library is in that folder already.
+    SameFolder = 400,
+    /// The folder is no place for a library.
+    TargetInvalid = 400,
     /// The input is past a stated limit.
     OverLimit = 400,
+    /// JPEG XL previews need programs that are not installed.
+    JxlUnavailable = 400,
     /// The request is not local, and carries no valid token.
     TokenRequired = 403,
     /// The request was made by a page from another origin.
@@ -68,16 +76,28 @@ codes! {
     StorageChanged = 409,
     /// The file cannot be trashed, put back or deleted, as on a read-only drive.
     NotMoved = 409,
-    /// The trash no longer holds exactly what the plan showed.
+    /// Something that the plan showed is no longer so.
     PlanChanged = 409,
+    /// The plan's token was spent. `current.job` is the id of its job.
+    PlanUsed = 409,
     /// The node cannot take the text, or the ComfyUI tab could not do as asked. Nothing was changed.
     CanvasRefused = 409,
     /// The ComfyUI tab is no longer as it was listed or previewed. Nothing was changed.
     CanvasChanged = 409,
     /// The preview's ticket is spent or too old, or its tab has closed.
     TicketVoid = 409,
+    /// The settings have changed since the revision that the save names.
+    SettingsChanged = 409,
+    /// The settings file is broken, and is left as it is.
+    ConfigUnreadable = 409,
+    /// The folder to move to has a library of its own.
+    TargetHasLibrary = 409,
+    /// The folder to move to has an entry whose name the library needs.
+    TargetConflict = 409,
     /// Other work is in the way.
     Busy = 409,
+    /// The plan is too old, or the server no longer holds it.
+    PlanExpired = 410,
     /// `If-Match` or `If-Unmodified-Since` does not hold.
     PreconditionFailed = 412,
     /// `Range` names no part of the file.
@@ -86,6 +106,8 @@ codes! {
     NoPreview = 422,
     /// The server may not read the image's file.
     FileUnreadable = 500,
+    /// The backup that had to come first could not be made, so nothing was changed.
+    BackupFailed = 500,
     /// Stored data failed a check.
     LibraryDamaged = 500,
     /// An unforeseen failure, which the server's log describes.
@@ -108,22 +130,28 @@ impl Code {
             Library(db::Error::InvalidCursor) => Self::InvalidCursor,
             Library(db::Error::OverLimit { .. }) | UploadTooLarge => Self::OverLimit,
             Library(db::Error::Busy) | Jobs(registry::Error::Busy { .. }) => Self::Busy,
-            Library(db::Error::DiskFull) => Self::InsufficientSpace,
-            PreviewNotSaved(cause) | UploadNotHeld(cause) | Library(db::Error::NotWritten(cause))
-                if cause.kind() == std::io::ErrorKind::StorageFull =>
-            {
-                Self::InsufficientSpace
-            }
+            _ if error.is_disk_full() => Self::InsufficientSpace,
+            Library(db::Error::InvalidBackup(_)) => Self::InvalidBackup,
+            Library(db::Error::BackupFailed(_)) => Self::BackupFailed,
             Library(db::Error::Damaged(_)) => Self::LibraryDamaged,
             Jobs(registry::Error::NotFound(_)) | ImageNotFound(_) | DecisionNotFound(_) => Self::NotFound,
             Jobs(registry::Error::ShuttingDown) => Self::ShuttingDown,
+            Library(db::Error::Move(fault)) => match fault {
+                db::MoveFault::SameFolder => Self::SameFolder,
+                db::MoveFault::InvalidTarget(_) => Self::TargetInvalid,
+                db::MoveFault::HasLibrary => Self::TargetHasLibrary,
+                db::MoveFault::Conflict(_) => Self::TargetConflict,
+            },
             SourceNotFound(_) => Self::NotFound,
             InvalidSource { .. } => Self::InvalidSource,
-            NotMoved(jobs::TrashFault::Io(cause)) if cause.kind() == std::io::ErrorKind::StorageFull => {
-                Self::InsufficientSpace
-            }
             NotMoved(_) => Self::NotMoved,
-            PlanChanged(_) => Self::PlanChanged,
+            PlanChanged(_) | Library(db::Error::PlanChanged) => Self::PlanChanged,
+            PlanUsed(_) => Self::PlanUsed,
+            PlanExpired => Self::PlanExpired,
+            Settings(jobs::SettingsError::Changed(_)) => Self::SettingsChanged,
+            Settings(jobs::SettingsError::Unreadable(_)) => Self::ConfigUnreadable,
+            Settings(jobs::SettingsError::JxlUnavailable) => Self::JxlUnavailable,
+            Settings(jobs::SettingsError::NotSaved(_)) => Self::Internal,
             FileMissing => Self::FileMissing,
             FileChanged => Self::FileChanged,
             ReviewConflict => Self::ReviewConflict,
@@ -184,8 +212,10 @@ impl<E: Into<jobs::Error>> From<E> for ApiError {
                     jobs::Error::Library(db::Error::MarksConflict(marks)) => Some(Box::new(json!(marks))),
                     jobs::Error::Library(db::Error::PromptConflict(prompt)) => Some(Box::new(json!(prompt))),
                     jobs::Error::Library(db::Error::VariantConflict(variant)) => Some(Box::new(json!(variant))),
+                    jobs::Error::PlanUsed(job) => Some(Box::new(json!({ "job": job }))),
                     jobs::Error::PlanChanged(plan) => Some(Box::new(json!(plan))),
                     jobs::Error::Library(db::Error::VocabularyConflict(impact)) => Some(Box::new(json!(impact))),
+                    jobs::Error::Settings(jobs::SettingsError::Changed(state)) => Some(Box::new(json!(state))),
                     _ => None,
                 };
                 Self { code, message, current }
@@ -208,6 +238,8 @@ impl ResponseError for ApiError {
     }
 
     fn error_response(&self) -> HttpResponse {
+        // Only the code, since the message may quote the request.
+        tracing::debug!(code = ?self.code, "a request was refused");
         HttpResponse::build(self.status_code()).insert_header((CACHE_CONTROL, "no-store")).json(self)
     }
 }

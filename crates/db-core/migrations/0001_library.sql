@@ -6,9 +6,10 @@
 CREATE TABLE library (
     id       INTEGER PRIMARY KEY CHECK (id = 1),
     epoch    TEXT    NOT NULL, -- the library's identity; a restore replaces it
-    revision INTEGER NOT NULL  -- rises with each change that open pages should show
+    revision INTEGER NOT NULL, -- rises with each change that open pages should show
+    edits    INTEGER NOT NULL  -- rises with each change that a person asks for
 ) STRICT;
-INSERT INTO library VALUES (1, lower(hex(randomblob(16))), 0);
+INSERT INTO library VALUES (1, lower(hex(randomblob(16))), 0, 0);
 
 -- Files -----------------------------------------------------------------------------------------
 
@@ -34,7 +35,7 @@ CREATE TABLE contents (
     id              INTEGER PRIMARY KEY,
     sha256          BLOB    NOT NULL,
     size            INTEGER NOT NULL,
-    preview         INTEGER NOT NULL, -- 0 pending, 1 made, 2 undecodable, 3 not a picture
+    preview         INTEGER NOT NULL, -- 0 pending, 1 made, 2 undecodable, 3 not a picture, 4 timed out
     perceptual_hash INTEGER,
     pixel_digest    INTEGER -- of a still picture; equal for files that differ only in their metadata
 ) STRICT;
@@ -163,6 +164,14 @@ CREATE TABLE texts (
     text      TEXT NOT NULL
 ) STRICT;
 CREATE INDEX texts_by_prompt ON texts (prompt_id);
+
+-- The texts of prompts that were merged, the survivor's too. Each leads to the survivor's digest for good.
+CREATE TABLE merged_texts (
+    digest        BLOB PRIMARY KEY,
+    prompt_digest BLOB NOT NULL,
+    text          TEXT NOT NULL
+) STRICT;
+CREATE INDEX merged_texts_by_prompt ON merged_texts (prompt_digest);
 
 -- Words are folded and split before they get here, so the plainest tokenizer will do.
 CREATE VIRTUAL TABLE text_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii');

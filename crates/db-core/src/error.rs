@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::disk::megabytes;
 use crate::{ImageId, Marks, Prompt, Variant};
 
 /// The result of a library operation.
@@ -9,9 +10,23 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a library operation failed. A failed write changes nothing.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// Something that a plan showed is no longer so.
+    #[error("the library has changed since the preview, so nothing was done")]
+    PlanChanged,
     /// The path holds something else, which is left as it is.
     #[error("`{}` is not a Promptarium library", .0.display())]
     NotALibrary(PathBuf),
+    /// The library has moved to a folder where it is not to be found. No new one is made.
+    #[error("the library has moved from `{}` to `{}`, and is not there now", from.display(), to.display())]
+    Unreachable {
+        /// The folder that points there.
+        from: PathBuf,
+        /// Where it should be.
+        to: PathBuf,
+    },
+    /// The library cannot move to that folder.
+    #[error(transparent)]
+    Move(#[from] crate::MoveFault),
     /// The folder is on a network file system. Nothing was written there.
     #[error("`{}` is on a network share ({kind}), where a library's database can be corrupted", path.display())]
     NetworkShare {
@@ -34,6 +49,20 @@ pub enum Error {
     /// There is no room for the write.
     #[error("the disk that holds the library is full")]
     DiskFull,
+    /// A drive has too little room, which was found before anything was written.
+    #[error("there is not enough disk space: {} are needed and {} are free", megabytes(*needed), megabytes(*free))]
+    NoSpace {
+        /// The bytes that the work needs, with a margin.
+        needed: u64,
+        /// The bytes that are free.
+        free: u64,
+    },
+    /// No backup was made, and no piece of one is left. The text says why.
+    #[error("no backup was made, because {0}")]
+    BackupFailed(String),
+    /// A file is not a backup that can be restored. The text says why.
+    #[error("that file cannot be restored, because {0}")]
+    InvalidBackup(String),
     /// Stored data failed a check.
     #[error("the library is damaged: {0}")]
     Damaged(String),

@@ -169,7 +169,7 @@ async fn erase(connection: &mut SqliteConnection, ids: &[i64], erasure: &mut Era
 }
 
 /// Removes the traces that take a pass over the whole library to find.
-async fn sweep(connection: &mut SqliteConnection) -> Result<()> {
+pub(crate) async fn sweep(connection: &mut SqliteConnection) -> Result<()> {
     // A setup's notes can hold the texts of further passes.
     let users = ["images", "run_contexts", "verdicts", "overruled", "fills"];
     let unused = users.map(|table| format!(" EXCEPT SELECT DISTINCT setup_id FROM {table}")).concat();

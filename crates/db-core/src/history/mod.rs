@@ -22,6 +22,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 pub use self::detail::{ContextDetail, Output, OutputState, RunDetail};
+pub(crate) use self::erase::sweep;
 pub use self::erase::{Erasure, RunSelection};
 pub use self::filter::RunFilter;
 pub use self::hosts::{Host, NewHost};
@@ -31,7 +32,7 @@ pub use self::model::{
     RunPrompt, RunText,
 };
 pub use self::summary::{ContextSummary, Excerpt, Run, RunSummary};
-pub(crate) use self::texts::count_miscounted_texts;
+pub(crate) use self::texts::references as text_references;
 use crate::sql::Columns;
 use crate::{Error, Result};
 

@@ -9,7 +9,7 @@ use sqlx::SqliteConnection;
 use crate::Result;
 use crate::error::DatabaseResult;
 use crate::ids::digest;
-use crate::prompts::prompt_digest;
+use crate::prompts::{Aliases, prompt_digest};
 use crate::search::index_words;
 use crate::sql::{assembled, ids_by_digest, last_id, map_rows, with_values};
 
@@ -34,13 +34,14 @@ pub(super) async fn store<'a>(
     let distinct = texts.filter(|text| ids.insert(*text, 0).is_none());
     let distinct = Vec::from_iter(distinct.map(|text| (digest(&[text.as_bytes()]), text)));
     let last_before = last_id(connection, "run_texts").await?;
+    let aliases = Aliases::of(connection, || distinct.iter().map(|(_, text)| prompt_digest(text)).collect()).await?;
     let upsert = [
         "INSERT INTO run_texts (digest, prompt_digest, text)",
         "(?,?,?)",
         "ON CONFLICT DO UPDATE SET held = held RETURNING digest, id",
     ];
     let rows = with_values(connection, upsert, &distinct, |statement, (digest, text)| {
-        statement.bind(&digest[..]).bind(&prompt_digest(text)[..]).bind(*text)
+        statement.bind(&digest[..]).bind(&aliases.digest(text)[..]).bind(*text)
     })
     .await?;
     let by_digest = ids_by_digest(&rows)?;
@@ -54,7 +55,7 @@ pub(super) async fn store<'a>(
 }
 
 /// Selects each `text_id` that the runs with this condition on `run_id` refer to, with its number of `mentions`.
-pub(super) fn references(runs: &str) -> String {
+pub(crate) fn references(runs: &str) -> String {
     let of = |table: &str, columns: &[&str]| {
         format!(
             "SELECT value AS text_id FROM {table}, json_each(json_array({})) WHERE run_id {runs}",
@@ -65,14 +66,6 @@ pub(super) fn references(runs: &str) -> String {
         "SELECT text_id, count(*) AS mentions FROM ({} UNION ALL {}) WHERE text_id > 0 GROUP BY text_id",
         of("run_contexts", &PARTS),
         of("run_prompts", &["positive_id", "negative_id"])
-    )
-}
-
-/// The SQL that counts the texts whose tally is wrong, or that are referred to and gone.
-pub(crate) fn count_miscounted_texts() -> String {
-    format!(
-        "SELECT count(*) FROM ({}) FULL JOIN run_texts ON id = text_id WHERE held IS NOT mentions",
-        references("NOT NULL")
     )
 }
 

@@ -8,7 +8,7 @@ use sqlx::SqliteConnection;
 
 use crate::error::DatabaseResult;
 use crate::ids::{Digest, digest};
-use crate::prompts::prompt_digest;
+use crate::prompts::{Aliases, prompt_digest};
 use crate::search::index_words;
 use crate::sql::{ids_by_digest, last_id, with_values};
 use crate::{Error, Facts, PromptText, Result};
@@ -39,12 +39,16 @@ pub(crate) async fn store(connection: &mut SqliteConnection, dated: &[(&Facts, i
     let mut positions = Vec::with_capacity(dated.len());
     for &(facts, time) in dated {
         let both = [texts.add(&facts.positive, true, time)?, texts.add(&facts.negative, false, time)?];
+        positions.push(both);
+    }
+    let aliases = Aliases::of(connection, || texts.list.iter().filter_map(|text| text.prompt).collect()).await?;
+    texts.list.iter_mut().for_each(|text| text.prompt = text.prompt.map(|digest| aliases.resolve(digest)));
+    for (both, &(_, time)) in positions.iter().zip(dated) {
         if let [Some(positive), Some(negative)] = both.map(|position| position.map(|position| &texts.list[position]))
             && let (true, Some(positive), Some(negative)) = (positive.is_positive, positive.prompt, negative.prompt)
         {
             pairs.entry((positive, negative)).and_modify(|first: &mut i64| *first = time.min(*first)).or_insert(time);
         }
-        positions.push(both);
     }
 
     store_prompts(connection, &texts.list).await?;
@@ -105,7 +109,8 @@ async fn store_pairs(connection: &mut SqliteConnection, pairs: &[((Digest, Diges
 async fn store_texts(connection: &mut SqliteConnection, texts: &[Text<'_>]) -> Result<Vec<i64>> {
     let last_before = last_id(connection, "texts").await?;
     let head = "INSERT INTO texts (digest, prompt_id, text) SELECT column1, (SELECT id FROM prompts WHERE digest = column2), column3 FROM (";
-    let tail = ") WHERE true ON CONFLICT DO UPDATE SET digest = digest RETURNING digest, id";
+    // Storing a text again heals a damaged copy.
+    let tail = ") WHERE true ON CONFLICT DO UPDATE SET text = excluded.text RETURNING digest, id";
     let rows = with_values(connection, [head, "(?,?,?)", tail], texts, |statement, text| {
         statement.bind(&text.digest[..]).bind(text.prompt.as_ref().map(|digest| &digest[..])).bind(text.text)
     })

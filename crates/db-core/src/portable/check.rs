@@ -1,6 +1,7 @@
 //! Refusing an input that holds what the library cannot, before anything is written.
 
 use super::{Details, Place, Portable, PortableMarks, PortablePrompt, PortableView};
+use crate::maintenance::likeness;
 use crate::names::{MOST_TAGS, NameKind, distinct};
 use crate::prompts::check_text;
 use crate::search::views::free_name;
@@ -15,6 +16,9 @@ impl Portable {
             (1..).zip(names).try_for_each(|(number, name)| at(Place::Record(kind.noun(), number), kind.check(name)))?;
         }
         self.prompts.iter().try_for_each(|prompt| at(prompt.place, check_prompt(prompt)))?;
+        for (number, texts) in (1..).zip(&self.merges) {
+            at(Place::Record("merge", number), check_merge(texts))?;
+        }
         self.marks.iter().try_for_each(|marks| at(marks.place, check_marks(marks)))?;
         for (number, decision) in (1..).zip(&self.decisions) {
             at(Place::Record("decision", number), check_count("the size", decision.size))?;
@@ -29,6 +33,12 @@ impl Portable {
 
 fn at(place: Place, checked: Result<()>) -> Result<()> {
     checked.map_err(|cause| Error::Invalid(format!("{place}: {cause}")))
+}
+
+fn check_merge(texts: &[String]) -> Result<()> {
+    texts.iter().try_for_each(|text| check_text(text))?;
+    let alike = texts.windows(2).all(|two| likeness(&two[0]) == likeness(&two[1]));
+    if alike { Ok(()) } else { Err(Error::Invalid("its texts are not duplicates of each other".into())) }
 }
 
 fn check_prompt(prompt: &PortablePrompt) -> Result<()> {

@@ -37,6 +37,10 @@ impl Library {
         let sources = SourcePaths::read(&mut snapshot).await?;
         lists.whole("views", &records::views(&mut snapshot, &sources).await?)?;
 
+        if let merges @ [_, ..] = &crate::prompts::Aliases::groups(&mut snapshot).await?[..] {
+            lists.whole("merges", merges)?;
+        }
+
         let mut after = Vec::new();
         lists.open("prompts")?;
         while lists.extend(&prompts(&mut snapshot, &mut after).await?)? {}

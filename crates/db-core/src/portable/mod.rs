@@ -13,6 +13,8 @@ mod records;
 mod report;
 mod sheet;
 
+pub(crate) use merge::{join_details, respell, write_details};
+pub(crate) use records::Owner as Described;
 pub use model::{
     Details, Membership, Place, Portable, PortableDecision, PortableMarks, PortablePrompt, PortableTag,
     PortableVariant, PortableView, Seed,

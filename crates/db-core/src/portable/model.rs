@@ -20,6 +20,8 @@ pub struct Portable {
     pub collections: Vec<String>,
     /// Positives with their variants. A text may come more than once.
     pub prompts: Vec<PortablePrompt>,
+    /// Groups of texts that were merged into one prompt, each with the surviving text first.
+    pub merges: Vec<Vec<String>>,
     /// Marks of files. A content may come more than once.
     pub marks: Vec<PortableMarks>,
     /// Standing review decisions, one for each content.

@@ -14,7 +14,7 @@ use crate::{Error, Result, Sha256, SourceId, ViewState};
 
 /// The table of prompts or that of pairs, which are described alike.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
+pub(crate) enum Owner {
     Prompt,
     Pair,
 }
@@ -35,7 +35,7 @@ impl Owner {
 }
 
 impl Details {
-    pub(super) fn take(row: &mut Columns<'_>) -> Result<Self> {
+    pub(crate) fn take(row: &mut Columns<'_>) -> Result<Self> {
         let PromptDetails { title, category, tags, rating, notes, archived } = PromptDetails::take(row)?;
         Ok(Self {
             title,

@@ -110,6 +110,9 @@ pub struct ImportReport {
     pub waiting: u64,
     /// How many prompts that only a scan had made take the spelling that they have in the export.
     pub respelt: u64,
+    /// How many groups of duplicate prompts were merged as in the export.
+    #[serde(skip)]
+    pub regrouped: u64,
     /// The first few prompts that are added.
     pub samples: Vec<Sample>,
     /// What to know of how the input was read.
@@ -136,7 +139,7 @@ impl Outcome {
 impl ImportReport {
     /// Whether the import adds or merges anything.
     pub fn has_changes(&self) -> bool {
-        self.respelt > 0 || self.tallies.iter().any(|tally| tally.added + tally.merged > 0)
+        self.respelt + self.regrouped > 0 || self.tallies.iter().any(|tally| tally.added + tally.merged > 0)
     }
 
     pub(super) fn count(&mut self, kind: RecordKind, outcome: Outcome) {

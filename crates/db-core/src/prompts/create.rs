@@ -79,6 +79,7 @@ impl Library {
             change::touch(connection, Owner::Prompt, &[id.0]).await?;
         }
         let pair_ids = pair.map(|pair| pair.0);
+        change::touch(connection, Owner::Variant, pair_ids.filter(|&pair| pair > last_pair).as_slice()).await?;
         Ok(SavedPrompt {
             prompt: self.read_parent(connection, id).await?,
             variant: self.read_variants(connection, Owner::Variant, pair_ids.as_slice()).await?.pop(),

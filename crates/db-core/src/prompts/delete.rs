@@ -157,7 +157,7 @@ pub(crate) async fn delete_unreferenced(
 }
 
 /// Deletes records, and the tags and categories that nothing else has.
-pub(super) async fn remove(connection: &mut SqliteConnection, owner: Owner, ids: &[i64]) -> Result<()> {
+pub(crate) async fn remove(connection: &mut SqliteConnection, owner: Owner, ids: &[i64]) -> Result<()> {
     let ([table, links, column], list) = (owner.tables(), list_of(ids));
     let wanted = "IN (SELECT value FROM json_each(?1))";
     let tags = format!("SELECT DISTINCT tag_id AS id FROM {links} WHERE {column} {wanted}");

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sqlx::SqliteConnection;
 
-use super::{Owner, Prompt, PromptChange, PromptSelection, PromptUndo, Variant};
-use super::{change, check_text, delete, find_or_create, prompt_digest, records, references};
+use super::{Aliases, Owner, Prompt, PromptChange, PromptSelection, PromptUndo, Variant};
+use super::{change, check_text, delete, find_or_create, records, references};
 use crate::error::DatabaseResult;
 use crate::library::Durability;
 use crate::{Error, Library, PairId, PromptId, Result};
@@ -97,7 +97,7 @@ async fn reword(connection: &mut SqliteConnection, prompt: &Prompt, text: &str) 
     }
     delete::remove_texts(connection, &[id]).await?;
     let rename = sqlx::query("UPDATE prompts SET digest = ? WHERE id = ?");
-    rename.bind(&prompt_digest(text)[..]).bind(id).execute(&mut *connection).await.db()?;
+    rename.bind(&Aliases::digest_of(connection, text).await?[..]).bind(id).execute(&mut *connection).await.db()?;
     find_or_create(connection, &[(text, None, prompt.created_at)]).await?;
     change::touch(connection, Owner::Prompt, &[id]).await
 }

@@ -1,5 +1,6 @@
 //! The prompt library: positives as parents, each with the negatives that it has been paired with.
 
+mod aliases;
 mod change;
 mod create;
 mod delete;
@@ -19,9 +20,10 @@ mod undo;
 use serde::{Deserialize, Serialize};
 use sqlx::SqliteConnection;
 
+pub(crate) use self::aliases::Aliases;
 pub use self::create::{NewPrompt, SavedPrompt};
 pub(crate) use self::create::{TEXT_LIMIT, check_text, find_or_create};
-pub(crate) use self::delete::delete_unreferenced;
+pub(crate) use self::delete::{delete_unreferenced, remove};
 pub use self::delete::{PromptDeletion, ProtectedPrompt};
 pub use self::details::{PromptChange, PromptDetails, present};
 pub use self::edit::{PromptEdit, PromptsChanged};
@@ -29,7 +31,9 @@ pub use self::listing::{ListedPrompt, PromptPage, PromptSort};
 pub use self::literal::{Census, LiteralImages, LiteralPrompts, Slice, TagRule};
 pub use self::matching::{PromptFilter, TagMode};
 pub use self::records::{Prompt, PromptDetail, Variant, VariantScope};
+pub(crate) use self::records::id_of;
 pub use self::references::Protection;
+pub(crate) use self::references::to_prompts as protected_prompts;
 pub use self::retire::Retired;
 pub use self::search_list::{SearchList, SearchListInputs, comma_list};
 pub use self::selection::PromptSelection;

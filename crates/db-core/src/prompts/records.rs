@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sqlx::SqliteConnection;
 
-use super::{Owner, PromptDetails, list_of, prompt_digest, references};
+use super::{Aliases, Owner, PromptDetails, list_of, references};
 use crate::error::DatabaseResult;
 use crate::ids::digest;
 use crate::sql::{assembled, map_rows};
@@ -212,9 +212,13 @@ impl Library {
     }
 }
 
-pub(super) async fn id_of(connection: &mut SqliteConnection, text: &str) -> Result<Option<i64>> {
-    let statement = sqlx::query_scalar("SELECT id FROM prompts WHERE digest = ?");
-    statement.bind(&prompt_digest(text)[..]).fetch_optional(connection).await.db()
+pub(crate) async fn id_of(connection: &mut SqliteConnection, text: &str) -> Result<Option<i64>> {
+    let digest = Aliases::digest_of(connection, text).await?;
+    sqlx::query_scalar("SELECT id FROM prompts WHERE digest = ?")
+        .bind(&digest[..])
+        .fetch_optional(connection)
+        .await
+        .db()
 }
 
 /// What to call a record: its title, or else the start of its text.

@@ -49,7 +49,7 @@ impl fmt::Display for Protection {
 }
 
 /// Those of these prompts that must stay, even if all the rest go. `with_variants`, their own variants go too.
-pub(super) async fn to_prompts(
+pub(crate) async fn to_prompts(
     connection: &mut SqliteConnection,
     ids: &[i64],
     with_variants: bool,

@@ -8,7 +8,7 @@ use sqlx::SqliteConnection;
 use super::change::{self, Reversal};
 use super::details::filled;
 use super::selection::Chosen;
-use super::{Owner, Prompt, PromptChange, PromptDetails, Variant, find_or_create, prompt_digest};
+use super::{Aliases, Owner, Prompt, PromptChange, PromptDetails, Variant, find_or_create, prompt_digest};
 use crate::error::DatabaseResult;
 use crate::library::Durability;
 use crate::names::{NameKind, name_key};
@@ -83,8 +83,9 @@ impl Library {
 }
 
 async fn restore_prompts(connection: &mut SqliteConnection, prompts: &[Prompt]) -> Result<()> {
+    let aliases = Aliases::of(connection, || prompts.iter().map(|old| prompt_digest(&old.text)).collect()).await?;
     let rows =
-        prompts.iter().map(|old| (old.id, hex::encode(prompt_digest(&old.text)), old.created_at, old.last_use_at));
+        prompts.iter().map(|old| (old.id, hex::encode(aliases.digest(&old.text)), old.created_at, old.last_use_at));
     let insert = "INSERT OR IGNORE INTO prompts (id, digest, is_parent, created_at, last_use_at)
         SELECT value ->> 0, unhex(value ->> 1), 1, value ->> 2, value ->> 3 FROM json_each(?) WHERE value ->> 0 BETWEEN 1 AND ?";
     let issued = last_issued(connection, "prompts").await?;

@@ -1,5 +1,6 @@
 //! Tests of the library, on real SQLite files.
 
+mod backups;
 mod check;
 mod completion;
 mod contents;
@@ -11,6 +12,7 @@ mod importing;
 mod ingest;
 mod jobs;
 mod language;
+mod maintenance;
 mod marks;
 mod model;
 mod opening;
@@ -23,6 +25,7 @@ mod rewrites;
 mod run_erasing;
 mod runs;
 mod sources;
+mod staging;
 mod typing;
 mod views;
 mod vocabulary;

@@ -73,6 +73,15 @@ pub enum Error {
     /// The trash no longer holds exactly the files of a plan. This is the plan now.
     #[error("the trash has changed since it was looked at, so nothing was deleted")]
     PlanChanged(super::TrashPlan),
+    /// The plan is too old, made way for newer ones, or never was.
+    #[error("the plan has expired, so nothing was changed; preview it again")]
+    PlanExpired,
+    /// The plan's token was spent, on this job where that is known.
+    #[error("the plan has already been applied")]
+    PlanUsed(Option<registry::JobId>),
+    /// Settings were not saved.
+    #[error(transparent)]
+    Settings(#[from] super::SettingsError),
     /// A worker thread could not start, or stopped without an answer.
     #[error("a worker thread failed")]
     Worker,
@@ -124,6 +133,22 @@ impl FolderFault {
 }
 
 impl Error {
+    /// Whether some disk had no room for a write.
+    pub fn is_disk_full(&self) -> bool {
+        use db::Error::{DiskFull, Io, NotWritten};
+        match self {
+            Self::Library(DiskFull | db::Error::NoSpace { .. }) => true,
+            Self::Library(Io { cause, .. } | NotWritten(cause))
+            | Self::PreviewNotSaved(cause)
+            | Self::UploadNotHeld(cause)
+            | Self::Settings(super::SettingsError::NotSaved(cause))
+            | Self::NotMoved(super::TrashFault::Io(cause)) => {
+                matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn of_file(error: io::Error) -> Self {
         if is_gone(&error) { Self::FileMissing } else { Self::FileUnreadable(error) }
     }
@@ -139,12 +164,22 @@ impl From<Error> for JobFailure {
         let stopped =
             |code, remedy| Self::coded(code, format!("Stopped because {error}. What was done is kept; {remedy}."));
         match &error {
-            Error::Library(db::Error::DiskFull) | Error::PreviewNotSaved(_) => {
+            _ if error.is_disk_full() || matches!(error, Error::PreviewNotSaved(_)) => {
                 stopped("insufficient-space", "free some space and run it again")
+            }
+            Error::Library(db::Error::PlanChanged) => Self::coded(
+                "plan-changed",
+                "The library has changed since the preview, so nothing was done. Preview it again.",
+            ),
+            Error::Library(db::Error::BackupFailed(cause)) => {
+                Self::coded("backup-failed", format!("No backup was made, because {cause}. Nothing was changed."))
+            }
+            Error::Library(db::Error::InvalidBackup(cause)) => {
+                Self::coded("invalid-backup", format!("The backup cannot be restored, because {cause}."))
             }
             Error::NotMoved(_) => stopped("not-moved", "check the drive and run it again"),
             Error::Library(db::Error::Busy) => stopped("busy", "run it again"),
-            Error::Library(db::Error::Damaged(_)) => stopped("library-damaged", "restore the library from a backup"),
+            Error::Library(db::Error::Damaged(_)) => stopped("library-damaged", "repair the library, or restore a backup"),
             _ => Self::unforeseen(error),
         }
     }

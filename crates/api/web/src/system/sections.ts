@@ -2,6 +2,7 @@ import type { Component } from 'svelte';
 import Appearance from './appearance/Appearance.svelte';
 import BackupAndExport from './backup/BackupAndExport.svelte';
 import Diagnostics from './diagnostics/Diagnostics.svelte';
+import Maintenance from './maintenance/Maintenance.svelte';
 import Overview from './overview/Overview.svelte';
 import Previews from './previews/Previews.svelte';
 import Sources from './sources/Sources.svelte';
@@ -19,6 +20,7 @@ export const SECTIONS: [Section, ...Section[]] = [
   { id: 'appearance', title: 'Appearance', view: Appearance },
   { id: 'sources', title: 'Sources', view: Sources },
   { id: 'previews', title: 'Previews', view: Previews },
+  { id: 'maintenance', title: 'Maintenance', view: Maintenance },
   { id: 'backup', title: 'Backup and export', view: BackupAndExport },
   { id: 'diagnostics', title: 'Diagnostics and logs', view: Diagnostics },
 ];

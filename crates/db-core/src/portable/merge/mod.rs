@@ -1,6 +1,7 @@
 //! The one merge. It reads what the library has of a batch, joins the two by `rules`, and writes what changed.
 
 mod decisions;
+mod groups;
 mod marks;
 mod prompts;
 mod rules;
@@ -10,6 +11,9 @@ mod views;
 use foldhash::HashMap;
 use sqlx::SqliteConnection;
 
+pub(crate) use self::prompts::write as write_details;
+pub(crate) use self::rules::join_details;
+pub(crate) use self::spellings::respell;
 use super::report::Outcome;
 use super::{Format, ImportReport, Portable, RecordKind};
 use crate::error::DatabaseResult;
@@ -17,6 +21,7 @@ use crate::ids::Digest;
 use crate::library::Durability;
 use crate::names::{NameKind, distinct, name_key};
 use crate::sql::{json_list, last_id};
+use crate::steps::{database_step, step};
 use crate::{Library, Result};
 
 /// How many records are read and written at a time.
@@ -36,6 +41,7 @@ impl Library {
         let mut report = ImportReport { format, dry_run, notices, ..ImportReport::default() };
         portable.skipped.iter().for_each(|row| report.skip(RecordKind::Prompts, &row.place, &row.text));
 
+        database_step("import.begin")?;
         let mut transaction = self.begin(Durability::Synced).await?;
         let now = jiff::Timestamp::now().as_millisecond();
         for (kind, names) in portable.names() {
@@ -47,9 +53,11 @@ impl Library {
         if report.respelt > 0 {
             report.notices.push(format!("Scanned prompts that take the export's spelling: {}.", report.respelt));
         }
+        report.regrouped = groups::merge(&mut transaction, &portable.merges, now, &mut report).await?;
         for batch in portable.prompts.chunks(BATCH) {
             prompts::merge(&mut transaction, batch, now, &mut report).await?;
         }
+        database_step("import.marks")?;
         let mut contents = Vec::new();
         for batch in portable.marks.chunks(BATCH) {
             contents.extend(marks::merge(&mut transaction, batch, &mut report).await?);
@@ -60,7 +68,9 @@ impl Library {
 
         if !dry_run && (report.has_changes() || !receipts.is_empty()) {
             super::legacy::keep_receipts(&mut transaction, receipts).await?;
+            database_step("import.commit")?;
             self.publish(transaction).await?;
+            _ = step("import.merged");
         } else {
             transaction.rollback().await.db()?;
         }

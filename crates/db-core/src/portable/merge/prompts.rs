@@ -10,7 +10,7 @@ use crate::names::NameKind;
 use crate::portable::records::Owner;
 use crate::portable::report::Outcome;
 use crate::portable::{Details, ImportReport, Place, PortablePrompt, RecordKind, Sample};
-use crate::prompts::{find_or_create, prompt_digest};
+use crate::prompts::{Aliases, find_or_create, prompt_digest};
 use crate::sql::{map_rows, with_values};
 
 const SAMPLES: usize = 3;
@@ -33,11 +33,14 @@ pub(super) async fn merge(
     report: &mut ImportReport,
 ) -> Result<()> {
     let (mut parents, mut variants) = (Vec::new(), Vec::new());
+    let negatives = prompts.iter().flat_map(|prompt| &prompt.variants).map(|variant| &variant.negative);
+    let texts = Vec::from_iter(prompts.iter().map(|prompt| &prompt.text).chain(negatives));
+    let aliases = Aliases::of(connection, || texts.iter().map(|text| prompt_digest(text)).collect()).await?;
     for prompt in prompts {
-        let positive = prompt_digest(&prompt.text);
+        let positive = aliases.digest(&prompt.text);
         parents.push(Row { key: (positive, None), prompt, negative: None, details: &prompt.details });
         variants.extend(prompt.variants.iter().map(|variant| Row {
-            key: (positive, Some(prompt_digest(&variant.negative))),
+            key: (positive, Some(aliases.digest(&variant.negative))),
             prompt,
             negative: Some(&variant.negative),
             details: &variant.details,
@@ -118,7 +121,7 @@ async fn read(connection: &mut SqliteConnection, owner: Owner, rows: &[Row<'_>])
     Ok(found.into_iter().collect())
 }
 
-async fn write(connection: &mut SqliteConnection, owner: Owner, records: &[(i64, &Details)]) -> Result<()> {
+pub(crate) async fn write(connection: &mut SqliteConnection, owner: Owner, records: &[(i64, &Details)]) -> Result<()> {
     let all = || records.iter().map(|(_, details)| details);
     let categories = all().filter_map(|details| details.category.as_ref()).collect();
     let categories = NameIds::register(connection, NameKind::Category, categories).await?;

@@ -11,7 +11,7 @@ use crate::portable::{Details, PortableMarks, PortableTag};
 /// What the library's values stood against, as sentences.
 pub(super) type Clashes = Vec<String>;
 
-pub(super) fn join_details(ours: &mut Details, theirs: &Details) -> Clashes {
+pub(crate) fn join_details(ours: &mut Details, theirs: &Details) -> Clashes {
     let mut clashes = Clashes::new();
     fill(&mut ours.title, filled(&theirs.title), "title", |a, b| a.trim() == b.trim(), &mut clashes);
     fill(&mut ours.category, filled(&theirs.category), "category", |a, b| name_key(a) == name_key(b), &mut clashes);

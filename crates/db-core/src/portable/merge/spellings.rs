@@ -33,9 +33,16 @@ pub(super) async fn restore(connection: &mut SqliteConnection, prompts: &[Portab
         map_rows(&rows.await?, |row| Ok((row.take()?, row.take()?, row.take()?)))?;
     found.retain(|(_, theirs, ours)| theirs != ours.trim());
 
+    let found = Vec::from_iter(found.into_iter().map(|(prompt, theirs, _)| (prompt, theirs)));
+    respell(connection, &found).await?;
+    Ok(found.len() as u64)
+}
+
+/// Has each of these prompts spelt by its text.
+pub(crate) async fn respell(connection: &mut SqliteConnection, prompts: &[(i64, String)]) -> Result<()> {
     let lowest = sqlx::query_scalar("SELECT coalesce(min(id), 0) FROM texts").fetch_one(&mut *connection);
     let lowest = i64::min(lowest.await.db()?, 0);
-    let texts = Vec::from_iter((1..).zip(&found).map(|(step, (prompt, text, _))| (lowest - step, prompt, text)));
+    let texts = Vec::from_iter((1..).zip(prompts).map(|(step, (prompt, text))| (lowest - step, prompt, text)));
     let insert = ["INSERT INTO texts (id, digest, prompt_id, text)", "(?,?,?,?)", ""];
     with_values(connection, insert, &texts, |statement, (id, prompt, text)| {
         statement.bind(id).bind(&digest(&[b"spelling", text.as_bytes()])[..]).bind(prompt).bind(text)
@@ -44,6 +51,5 @@ pub(super) async fn restore(connection: &mut SqliteConnection, prompts: &[Portab
     let words = json!(Vec::from_iter(texts.iter().map(|(id, _, text)| (id, index_words(text))))).to_string();
     let index = "INSERT INTO text_words (rowid, words) SELECT value ->> 0, value ->> 1 FROM json_each(?1);
         INSERT INTO text_tallies SELECT value ->> 0, 0 FROM json_each(?1)";
-    sqlx::query(index).bind(words).execute(connection).await.db()?;
-    Ok(texts.len() as u64)
+    sqlx::query(index).bind(words).execute(connection).await.db().map(drop)
 }
