@@ -56,8 +56,9 @@ fn hint(error: &anyhow::Error) -> Option<&str> {
     if let Some(registry::Error::NotFound(_)) = error.downcast_ref() {
         return Some("`promptarium jobs` lists the latest");
     }
-    match error.downcast_ref() {
+    match error.downcast_ref::<jobs::Error>() {
         Some(jobs::Error::InvalidSource { fault, .. }) => Some(fault.remedy()),
+        Some(error) if error.is_disk_full() => library_hint(&db::Error::DiskFull),
         Some(jobs::Error::SourceNotFound(_)) => Some("`promptarium sources` lists them"),
         Some(jobs::Error::Library(error)) => library_hint(error),
         _ => library_hint(error.downcast_ref()?),
@@ -68,10 +69,14 @@ fn library_hint(error: &db::Error) -> Option<&'static str> {
     Some(match error {
         db::Error::NotALibrary(_) => "give --library a library's folder, or a new one; that file was left as it is",
         db::Error::NetworkShare { .. } => "give --library a folder on a local disk; your images may stay on the share",
+        db::Error::Unreachable { .. } => {
+            "connect its drive; if you moved it yourself, correct moved-to.txt in the old folder"
+        }
         db::Error::Newer { .. } => "update Promptarium; the library was left as it is",
         db::Error::Busy => "wait for the other program, or close it",
         db::Error::DiskFull => "free some space and run it again; nothing was lost",
-        db::Error::Damaged(_) => "put back a copy of the library, or scan into a new one with --library",
+        db::Error::InvalidBackup(_) => "`promptarium backup --list` shows the backups; the library was left as it is",
+        db::Error::Damaged(_) => "run `promptarium check --repair`, or put back a backup with `promptarium restore FILE`",
         db::Error::Io { .. } => "choose a folder that you can write to with --library",
         _ => return None,
     })

@@ -5,17 +5,28 @@ use std::{env, fs};
 
 use anyhow::Result;
 use directories::ProjectDirs;
+use promptarium_jobs::{LocationReason, Origin};
 use serde::Deserialize;
 
 use crate::failure::hinted;
 
-/// The library's folder, given what `--library` said.
+/// The library's folder, given what `--library` said, and wherever it has moved since.
 pub fn library_folder(given: Option<PathBuf>) -> Result<PathBuf> {
+    Ok(promptarium_db_core::locate(&origin(given)?.folder)?)
+}
+
+/// The folder that was named, with what chose it.
+pub fn origin(given: Option<PathBuf>) -> Result<Origin> {
+    let reason = if given.is_some() { LocationReason::Option } else { LocationReason::Environment };
     let from_environment = || env::var_os("PROMPTARIUM_LIBRARY").filter(|value| !value.is_empty()).map(PathBuf::from);
     match given.or_else(from_environment) {
-        Some(folder) => comfyui_folder(&folder).map_or(Ok(folder), |comfyui| library_of_pack(&comfyui)),
+        Some(folder) => Ok(match comfyui_folder(&folder) {
+            Some(comfyui) => Origin { folder: library_of_pack(&comfyui)?, reason: LocationReason::Comfyui },
+            None if folder.ends_with("__promptarium") => Origin { folder, reason: LocationReason::Comfyui },
+            None => Origin { folder, reason },
+        }),
         None => match ProjectDirs::from("", "", "Promptarium") {
-            Some(folders) => Ok(folders.data_local_dir().to_owned()),
+            Some(folders) => Ok(Origin { folder: folders.data_local_dir().into(), reason: LocationReason::Default }),
             None => Err(hinted("this user has no data folder", "name a folder with --library")),
         },
     }

@@ -19,7 +19,7 @@ pub(crate) struct StoredDocument {
 }
 
 /// A zstd frame, and the length of its text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Frame {
     pub length: i64,
     pub body: Vec<u8>,
@@ -38,9 +38,18 @@ impl StoredDocument {
 
     /// The text, if it has the recorded length and hash.
     pub fn read(&self) -> Result<Vec<u8>> {
-        let dictionary = self.base.as_ref().map_or(Some(Vec::new()), |base| base.unpack(&[]));
+        self.read_with(self.dictionary().as_deref())
+    }
+
+    /// The text of its base, which is empty if it has none. None if the base cannot be unpacked.
+    pub fn dictionary(&self) -> Option<Vec<u8>> {
+        self.base.as_ref().map_or(Some(Vec::new()), |base| base.unpack(&[]))
+    }
+
+    /// As `read`, with a dictionary that its siblings share.
+    pub fn read_with(&self, dictionary: Option<&[u8]>) -> Result<Vec<u8>> {
         dictionary
-            .and_then(|dictionary| self.frame.unpack(&dictionary))
+            .and_then(|dictionary| self.frame.unpack(dictionary))
             .filter(|text| Sha256::of(text).0[..] == self.sha256)
             .ok_or_else(|| Error::Damaged(format!("stored document {} does not match its hash", self.id)))
     }

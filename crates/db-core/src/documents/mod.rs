@@ -3,6 +3,7 @@
 mod codec;
 mod hasher;
 mod packer;
+mod rescue;
 mod store;
 
 use sqlx::SqliteConnection;
@@ -10,6 +11,8 @@ use sqlx::SqliteConnection;
 use self::codec::STORED_COLUMNS;
 pub(crate) use self::codec::StoredDocument;
 pub use self::packer::{DocumentPacker, PackedDocument};
+pub use self::rescue::DocumentRepair;
+pub(crate) use self::rescue::rescue;
 pub(crate) use self::store::store;
 use crate::error::DatabaseResult;
 use crate::sql::assembled;
@@ -55,13 +58,14 @@ pub(crate) fn select<'q>(condition: &str) -> crate::sql::Statement<'q> {
 /// Deletes the documents that no image or fill uses, directly or as a base. It reads every image, so a write
 /// calls it only when it has dropped a reference.
 pub(crate) async fn collect(connection: &mut SqliteConnection) -> Result<()> {
-    let sql = "WITH used (id) AS MATERIALIZED (
-                   SELECT graph_id FROM images WHERE graph_id NOT NULL
-                   UNION SELECT workflow_id FROM images WHERE workflow_id NOT NULL
-                   UNION SELECT graph_id FROM fills WHERE graph_id NOT NULL
-                   UNION SELECT workflow_id FROM fills WHERE workflow_id NOT NULL)
-               DELETE FROM documents
-               WHERE id NOT IN used AND id NOT IN (SELECT base_id FROM documents WHERE base_id NOT NULL AND id IN used)";
-    sqlx::query(sql).execute(connection).await.db()?;
-    Ok(())
+    assembled(format!("DELETE FROM documents WHERE {STRAY}")).execute(connection).await.db().map(drop)
 }
+
+/// The condition that a document is used by no image or fill, directly or as a base.
+pub(crate) const STRAY: &str = "id NOT IN (
+    WITH used (id) AS MATERIALIZED (
+        SELECT graph_id FROM images WHERE graph_id NOT NULL
+        UNION SELECT workflow_id FROM images WHERE workflow_id NOT NULL
+        UNION SELECT graph_id FROM fills WHERE graph_id NOT NULL
+        UNION SELECT workflow_id FROM fills WHERE workflow_id NOT NULL)
+    SELECT id FROM used UNION ALL SELECT base_id FROM documents WHERE base_id NOT NULL AND id IN used)";

@@ -25,7 +25,10 @@ pub(crate) async fn store(connection: &mut SqliteConnection, setups: &[&Setup]) 
 
     let head =
         "INSERT INTO setups (digest, model, sampler, scheduler, steps, cfg, generator, loras, node_types, details)";
-    let tail = "ON CONFLICT DO UPDATE SET steps = steps RETURNING digest, id";
+    // Storing a setup again heals a damaged copy.
+    let tail = "ON CONFLICT DO UPDATE SET (model, sampler, scheduler, steps, cfg, generator, loras, node_types, details) =
+        (excluded.model, excluded.sampler, excluded.scheduler, excluded.steps, excluded.cfg, excluded.generator,
+         excluded.loras, excluded.node_types, excluded.details) RETURNING digest, id";
     let rows =
         with_values(connection, [head, "(?,?,?,?,?,?,?,?,?,?)", tail], &distinct, |statement, (digest, setup)| {
             statement

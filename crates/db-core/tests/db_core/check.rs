@@ -22,6 +22,10 @@ async fn each_kind_of_planted_damage_is_named() {
         ("INSERT INTO documents SELECT 9, sha256, length, NULL, NULL, body FROM documents", "documents stored twice"),
         ("INSERT INTO contents SELECT 9, sha256, size, 0, NULL, NULL FROM contents", "contents stored twice"),
         ("DELETE FROM text_words WHERE rowid = 1", "texts that search cannot find: 1"),
+        ("UPDATE text_words SET words = 'owl' WHERE rowid = 1", "words that are wrongly indexed: 2"),
+        ("UPDATE texts SET text = 'Owl' WHERE text = 'owl'", "texts that do not match their digest: 1"),
+        ("UPDATE prompts SET digest = x'00' WHERE id = 1", "prompts whose digest does not fit their text: 1"),
+        ("UPDATE setups SET steps = 7", "damaged setups: 1"),
         ("DELETE FROM text_tallies", "wrong tallies of a text: 2"),
         ("UPDATE folders SET listed = 7", "wrong tallies of a folder: 1"),
         ("UPDATE folders SET missing = 7", "wrong tallies of a folder: 1"),
@@ -52,6 +56,66 @@ async fn an_overwritten_page_is_a_fault_and_not_a_failure_to_check() {
     let faults = Library::open(library.folder()).await.unwrap().check().await.unwrap();
 
     assert!(faults[0].contains("malformed"), "{faults:?}");
+}
+
+#[tokio::test]
+async fn a_check_that_fails_stops_no_other_and_gives_no_count() {
+    let library = TestLibrary::with(&[file("a", "fox")]).await;
+    library.plant("DROP TABLE trash; UPDATE folders SET listed = 7").await;
+
+    let checks = library.checks(|_| true).await.unwrap();
+
+    let unwell = checks.iter().filter(|check| check.state != CheckState::Passed);
+    let unwell = Vec::from_iter(unwell.map(|check| (&*check.name, check.state, check.count)));
+    assert_eq!(unwell, [("records", CheckState::Failed, None), ("tallies", CheckState::Issues, Some(1))]);
+}
+
+#[tokio::test]
+async fn a_check_needs_no_write_lock_and_sees_one_moment() {
+    let library = TestLibrary::with(&[file("a", "fox")]).await;
+    let mut writer = connect(&library.folder().join(DATABASE_FILE)).await;
+    sqlx::raw_sql("BEGIN IMMEDIATE; UPDATE folders SET listed = 7").execute(&mut writer).await.unwrap();
+
+    // The other writer has the lock as the check begins, and commits and writes again in the middle of it.
+    let mut writer = Some(writer);
+    let checks = library.checks(|check| {
+        if let Some(mut writer) = writer.take_if(|_| check.name == "tallies") {
+            let write = async move { sqlx::raw_sql("COMMIT; DELETE FROM text_tallies").execute(&mut writer).await };
+            std::thread::spawn(|| runtime().block_on(write)).join().unwrap().unwrap();
+        }
+        true
+    });
+
+    assert!(checks.await.unwrap().iter().all(|check| check.state == CheckState::Passed));
+    assert_eq!(library.check().await.unwrap().len(), 2);
+}
+
+#[tokio::test]
+async fn a_document_that_nothing_uses_is_a_stray_and_no_damage() {
+    let library = TestLibrary::with(&[file("a", "fox")
+        .with(|file| file.graph = DocumentPacker::default().pack(b"{}".into(), DocumentRole::Graph, 0).ok())])
+    .await;
+    library.plant("UPDATE images SET graph_id = NULL").await;
+
+    library.assert_sound().await;
+    assert_eq!(library.checks(|check| check.name == "strays").await.unwrap()[0].count, Some(1));
+    library.clear_damaged(false).await.unwrap();
+    assert_eq!(library.rows("documents").await, 0);
+}
+
+#[tokio::test]
+async fn use_by_category_counts_only_parents_and_its_mean_skips_the_unrated() {
+    let blurry = file("a", "fox").with(|file| file.facts.negative = known("blur"));
+    let library = TestLibrary::with(&[blurry, file("b", "Fox"), file("c", "owl"), file("d", "sea")]).await;
+    let sql = "INSERT INTO categories (id, name, key) VALUES (1, 'Animals', 'animals');
+        UPDATE prompts SET category_id = 1, uses = 2 WHERE id IN (SELECT prompt_id FROM texts WHERE text != 'sea');
+        UPDATE prompts SET rating = 4 WHERE id IN (SELECT prompt_id FROM texts WHERE text = 'fox')";
+    library.plant(sql).await;
+
+    let animals =
+        CategoryUse { name: Some("Animals".into()), prompts: 2, uses: 4, images: 3, average_rating: Some(4.0) };
+    let others = CategoryUse { name: None, prompts: 1, uses: 0, images: 1, average_rating: None };
+    assert_eq!(library.category_use().await.unwrap(), [animals, others]);
 }
 
 #[derive(Clone, Debug)]

@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::time::Duration;
 
 use promptarium_db_core::{Kind, Library};
+use promptarium_jobs::registry::{Admission, JobSpec};
 use promptarium_jobs::{Options, WatchState};
 
 use super::{Studio, VIDEO, fingerprint};
@@ -217,4 +219,40 @@ async fn nothing_is_written_after_closing() {
     assert_eq!(fingerprint(&studio.root.join("library")), closed);
     let library = Library::open(studio.root.join("library")).await.unwrap();
     assert_eq!(library.known_file(library.sources().await.unwrap()[0].id, "late.png".as_ref()).await.unwrap(), None);
+}
+
+#[tokio::test]
+async fn the_routine_walk_leaves_alone_what_a_cancelled_scan_left_but_new_files_are_listed() {
+    let studio = Studio::new().await;
+    studio.draw_all(&["old.png"]);
+    let in_the_way = studio.jobs().hold(JobSpec::new("edit", "Edit", Admission::Records)).await.unwrap();
+    let scan = studio.keep_current().await.unwrap().unwrap();
+    studio.jobs().cancel(scan.id);
+    studio.jobs().wait(scan.id).await.unwrap();
+    drop(in_the_way);
+    while studio.state().await != WatchState::Watching {
+        tokio::task::yield_now().await;
+    }
+
+    tokio::time::pause();
+    tokio::time::advance(Duration::from_secs(60)).await;
+    tokio::time::resume();
+    studio.generate("new.png");
+
+    studio.until_listed(&["new.png"]).await;
+    assert_eq!(studio.jobs().list().await.unwrap().iter().filter(|job| job.kind == "scan").count(), 1);
+    studio.rescan().await;
+    assert_eq!(studio.paths("").await, ["new.png", "old.png"]);
+}
+
+#[tokio::test]
+async fn files_are_still_listed_when_their_previews_cannot_be_saved() {
+    let studio = Studio::watching(&[]).await;
+    _ = fs::remove_dir_all(studio.root.join("library/previews"));
+    fs::write(studio.root.join("library/previews"), "in the way").unwrap();
+
+    studio.generate("fox.png");
+    studio.until_listed(&["fox.png"]).await;
+    studio.generate("owl.png");
+    studio.until_listed(&["fox.png", "owl.png"]).await;
 }
