@@ -10,6 +10,8 @@ fn files_and_matches_are_trashed_listed_and_put_back() {
     let sandbox = Sandbox::scanned();
     assert_eq!(sandbox.run(&["trash", "add", "output/fox.png", "output/none.png"]).status, 1);
     assert_eq!(sandbox.run(&["trash", "restore"]).status, 2);
+    let no_job = sandbox.run(&["trash", "restore", "--job", "999"]);
+    assert!(no_job.status == 1 && no_job.stderr.contains("no file from job 999"), "{no_job}");
     let unconfirmed = sandbox.run(&["trash", "add", "--matching", "red"]);
     assert!(unconfirmed.status == 1 && unconfirmed.stderr.contains("This moves 2 files"), "{unconfirmed}");
     assert!(sandbox.json(&["trash"]).is_empty());

@@ -57,6 +57,9 @@ impl Engine {
     /// It returns at once, with the scan's job if there is any source.
     pub async fn keep_current(&self) -> Result<Option<JobSummary>> {
         let was_on = self.watches.is_on.swap(true, Ordering::Relaxed);
+        if !was_on {
+            self.follow_settings().await?;
+        }
         let has_sources = !self.library.sources().await?.is_empty();
         let scan = if has_sources { Some(self.scan(AfterScan::MakePreviews).await?) } else { None };
         if was_on {
@@ -65,6 +68,10 @@ impl Engine {
 
         let engine = self.clone();
         self.tasks.spawn(self.closing.clone().run_until_cancelled_owned(async move {
+            // The first scan covers these sources. If it is cancelled in the queue, they must not look new.
+            if has_sources && let Err(error) = engine.follow_sources().await {
+                tracing::warn!(%error, "cannot watch the sources");
+            }
             let cache = Arc::clone(&engine.previews);
             if let Ok(Err(error)) = Workers::run(1, move || cache.sweep_temporary_files()).await {
                 tracing::warn!(%error, "cannot clear away half-written previews");

@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::hints::Hints;
 use crate::library::error::is_gone;
 use crate::library::scan::{Progress, SCAN_KIND, SETTLING_TIME, Survey};
+use crate::registry::JobState;
 use crate::{AfterScan, Engine, Result};
 
 /// Work on this many files is done by a job, where it can be seen and cancelled.
@@ -153,8 +154,13 @@ impl SourceWatch {
 
     async fn survey_all(&mut self, source: &Source) -> Result<Survey> {
         let began = Instant::now();
-        let survey = self.survey(source, vec![PathBuf::new()]).await?;
+        let mut survey = self.survey(source, vec![PathBuf::new()]).await?;
         (self.last_walk, self.walk_time) = (Instant::now(), began.elapsed());
+        // What a cancelled scan left undone waits until another is asked for.
+        let scans = self.engine.jobs.list().await?.into_iter().filter(|job| job.kind == SCAN_KIND);
+        if let Some(scan) = scans.max_by_key(|job| job.id).filter(|job| job.state == JobState::Cancelled) {
+            survey.to_read.retain(|file| file.stamp.modified / 1_000_000 >= scan.queued_at);
+        }
         // Files that stay unreadable would otherwise look like news at every walk.
         Ok(survey.without_retries())
     }
