@@ -51,6 +51,12 @@ api.use({
 
 export const UNREACHABLE = 'The server cannot be reached.';
 
+/** Whether a restore has replaced the library that this page first heard from. */
+export function isReplacedBy(heard: string): boolean {
+  epoch ??= heard;
+  return heard !== epoch;
+}
+
 /** A refusal by the server, with its stable code. */
 export class ApiError extends Error {
   readonly code: string;

@@ -59,6 +59,15 @@ export const KEYS = {
     'Open the viewer': ['Enter'],
     'Undo the decision': ['Z'],
   },
+  Duplicates: {
+    Move: ['↑', '↓', 'K', 'J'],
+    'Keep only that file': ['1–9'],
+    'Keep that file too, or not': ['Tab', 'Space'],
+    'Keep all': ['A'],
+    'Reset the group': ['R'],
+    'Open the viewer': ['Enter'],
+    'Undo the removal': ['Ctrl+Z', '⌘Z'],
+  },
   Viewer: {
     'Previous, next': ['←', '→'],
     Zoom: ['+', '-'],

@@ -1,5 +1,6 @@
 import Activity from '@lucide/svelte/icons/activity';
 import BookText from '@lucide/svelte/icons/book-text';
+import Copy from '@lucide/svelte/icons/copy';
 import FileSearch from '@lucide/svelte/icons/file-search';
 import History from '@lucide/svelte/icons/history';
 import Images from '@lucide/svelte/icons/images';
@@ -10,6 +11,7 @@ import Trash from '@lucide/svelte/icons/trash-2';
 import type { Component } from 'svelte';
 import ActivityPage from '../activity/ActivityPage.svelte';
 import { jobs } from '../activity/jobs.svelte';
+import DuplicatesPage from '../duplicates/DuplicatesPage.svelte';
 import HistoryPage from '../history/HistoryPage.svelte';
 import ImagesPage from '../images/ImagesPage.svelte';
 import InspectPage from '../inspect/InspectPage.svelte';
@@ -45,6 +47,7 @@ export const PAGES: Page[] = [
     view: ReviewPage,
     count: () => review.pending,
   },
+  { id: 'duplicates', title: 'Duplicates', icon: Copy, view: DuplicatesPage },
   { id: 'trash', title: 'Trash', icon: Trash, view: TrashPage, count: trash.count },
   { id: 'inspect', title: 'Inspect a file', icon: FileSearch, view: InspectPage },
   {

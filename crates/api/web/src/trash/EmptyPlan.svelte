@@ -5,6 +5,7 @@
   import { Resource } from '../api/resource.svelte';
   import { work } from '../selection/work.svelte';
   import Confirm from '../ui/Confirm.svelte';
+  import { formatCount } from '../ui/format';
   import { toast } from '../ui/toast.svelte';
   import PlanSize from './PlanSize.svelte';
   import { planEmptying } from './trash';
@@ -41,6 +42,12 @@
   {onclose}
 >
   <PlanSize {plan} />
+  {#if plan.value?.last_copies}
+    <p role="note" style:color="var(--caution)">
+      No other copy is left of {formatCount(plan.value.last_copies, 'file')} that went as duplicates.
+      Put back any that you still want.
+    </p>
+  {/if}
   <p class="muted">
     They are deleted from the disk, which cannot be undone. Their prompts and marks stay in the
     library.

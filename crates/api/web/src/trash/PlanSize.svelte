@@ -4,7 +4,7 @@
   import type { Resource } from '../api/resource.svelte';
   import { formatBytes, formatCount } from '../ui/format';
 
-  const { plan }: { plan: Resource<TrashPlan> } = $props();
+  const { plan }: { plan: Resource<Pick<TrashPlan, 'count' | 'bytes'>> } = $props();
 </script>
 
 <p role="status">

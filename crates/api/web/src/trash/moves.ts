@@ -1,4 +1,4 @@
-import { api, body, type ImageCard, type InTrash, type Selection } from '../api/client';
+import { api, body, type ImageCard, type InTrash, type Job, type Selection } from '../api/client';
 import { marks } from '../marks/marks.svelte';
 import { work } from '../selection/work.svelte';
 import { fileName } from '../ui/format';
@@ -52,6 +52,11 @@ export async function moveImage({ id, path, trashed }: ImageCard, departure?: De
 /** Starts moving many images to the trash. `onchange` follows its end, and that of its undoing. */
 export async function trashMany(selection: Selection, onchange: () => void) {
   const job = await marks.inTurn(() => body(api.POST('/api/v1/trash', { body: selection })));
+  followTrashing(job, onchange);
+}
+
+/** Shows a job that moves files to the trash, and offers to undo it. */
+export function followTrashing(job: Job, onchange: () => void) {
   const ended = work.follow(job);
   let undoing = false;
 
@@ -67,7 +72,7 @@ export async function trashMany(selection: Selection, onchange: () => void) {
   ended.then(({ counters, status_line }) => {
     if (undoing) return;
     onchange();
-    if (counters.trashed) return undo.offer(status_line, takeBack);
+    if (counters.trashed || counters.removed) return undo.offer(status_line, takeBack);
     undo.drop(takeBack);
     toast.show(status_line);
   });

@@ -1,0 +1,42 @@
+<!-- @component Groups of like files. The keys act on the one that has the focus. -->
+<script lang="ts">
+  import { isCovered, runPageKey } from '../ui/keys';
+  import GroupCard from './GroupCard.svelte';
+  import type { Group, Keepers } from './keepers.svelte';
+
+  interface Props {
+    groups: readonly Group[];
+    keepers: Keepers;
+    onview: (id: number) => void;
+  }
+
+  const { groups, keepers, onview }: Props = $props();
+
+  let list: HTMLElement;
+
+  function onkeydown(event: KeyboardEvent) {
+    if (isCovered() || event.target instanceof HTMLSelectElement) return;
+    const cards = [...list.children] as HTMLElement[];
+    const focused = cards.findIndex((card) => card.contains(document.activeElement));
+    const step = (by: number) => () => cards[Math.max(focused + by, 0)]?.focus();
+    // Elsewhere, as in the folder tree, the arrows have their own work.
+    const arrows = focused >= 0 || event.target === document.body;
+    const moves = { j: step(1), k: step(-1) };
+    runPageKey(event, arrows ? { ...moves, ArrowDown: moves.j, ArrowUp: moves.k } : moves);
+  }
+</script>
+
+<svelte:window {onkeydown} />
+
+<div bind:this={list}>
+  {#each groups as group (group.id)}<GroupCard {group} {keepers} {onview} />{/each}
+</div>
+
+<style>
+  div {
+    display: grid;
+    grid-template-columns: repeat(auto-fill, minmax(min(600px, 100%), 1fr));
+    align-items: start;
+    gap: inherit;
+  }
+</style>

@@ -1,0 +1,6 @@
+import { sources } from '../sources/sources.svelte';
+
+/** A path within a source, after that source's name. */
+export function placeName(source: number, path: string): string {
+  return [sources.list.find(({ id }) => id === source)?.name, path].filter(Boolean).join('/');
+}
