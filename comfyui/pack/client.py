@@ -14,6 +14,15 @@ from .errors import PromptariumError, RefusedError
 _OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
+def moved_to(library: Path) -> Path:
+    """Where a library is after its moves. The server reports a pointer that leads nowhere, or in a circle."""
+    left = set()
+    while library not in left and (pointer := library / "moved-to.txt").is_file():
+        left.add(library)
+        library = library / pointer.read_text(encoding="utf-8").rstrip("\r\n")
+    return library
+
+
 @dataclass(frozen=True)
 class Server:
     """One run of a server, from the files that it writes in its library's folder."""
@@ -26,6 +35,7 @@ class Server:
     @classmethod
     def last_of(cls, library: Path) -> "Server | None":
         try:
+            library = moved_to(library)
             url, token, secret = (
                 (library / name).read_text().strip() for name in ("server.url", "token", "pack-secret")
             )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .address import Address
 from .binary import find_binary
-from .client import Server
+from .client import Server, moved_to
 from .errors import PromptariumError
 from .process import ServerProcess, standalone_library
 from .settings import Settings
@@ -118,8 +118,8 @@ class Sidecar:
         self._look_for_offer(library)
         self._introduce(server)
         self._publish(server)
-        address = self._address()
-        log.info("[Promptarium] The workspace is at %s/promptarium/ and its library in %s", address.url, library)
+        address, folder = self._address(), moved_to(library)
+        log.info("[Promptarium] The workspace is at %s/promptarium/ and its library in %s", address.url, folder)
         if address.public_url:
             self.show_token_link()
         introduced = time.monotonic()
@@ -144,7 +144,7 @@ class Sidecar:
         # A server that the user started needs no binary here.
         with contextlib.suppress(PromptariumError):
             found = standalone_library(find_binary(self._settings))
-            if found and found.resolve() != library.resolve():
+            if found and moved_to(found).resolve() != moved_to(library).resolve():
                 self.offer = found
                 log.info("[Promptarium] There is another library in %s. The editor asks whether to use it.", found)
 

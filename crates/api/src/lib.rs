@@ -8,8 +8,9 @@ pub mod relay;
 mod routes;
 mod secrets;
 mod server;
+mod visit;
 mod workspace;
 
 pub use error::Code;
 pub use routes::openapi;
-pub use server::{Server, StartError};
+pub use server::{RunningServer, Server, StartError};

@@ -1,19 +1,21 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::web::{self, Data};
 use actix_web::{App, HttpServer};
-use promptarium_jobs::Engine;
+use promptarium_jobs::{Engine, Keeper};
 use tokio_util::sync::CancellationToken;
 use utoipa_actix_web::AppExt;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::access::{self, Access};
 use crate::relay::Relay;
 use crate::secrets::Secret;
-use crate::{classic, epoch, routes, workspace};
+use crate::{classic, epoch, routes, visit, workspace};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; \
      style-src 'self' 'unsafe-inline'; \
@@ -23,14 +25,39 @@ const SHUTDOWN_WAIT: u64 = 3;
 /// Handlers only wait and render; the work is done on other threads.
 const WORKERS: usize = 2;
 const URL_FILE: &str = "server.url";
+const LOCK_FILE: &str = "server.lock";
+const TOKEN_FILE: &str = "token";
 
 /// An HTTP server for one library, listening but not yet answering.
 pub struct Server {
-    engine: Engine,
+    keeper: Keeper,
     listener: TcpListener,
     address: SocketAddr,
     access: Data<Access>,
-    only_server: File,
+    only_server: Claim,
+}
+
+/// The folder whose only server this is, with the lock that says so. It follows a move.
+type Claim = Arc<Mutex<Option<(PathBuf, File)>>>;
+
+/// How to reach the server of a library from another process.
+pub struct RunningServer {
+    /// Its address, which ends in `/`.
+    pub url: String,
+    /// Its access token.
+    pub token: String,
+}
+
+impl RunningServer {
+    /// The server of the library in `folder`, if one is running.
+    pub fn of(folder: &Path) -> Result<Option<Self>, StartError> {
+        match folder.join(LOCK_FILE).exists().then(|| claim(folder)) {
+            Some(Err(StartError::AlreadyServed { url })) => {
+                Ok(Some(Self { url, token: fs::read_to_string(folder.join(TOKEN_FILE))?.trim().to_owned() }))
+            }
+            claimed => claimed.transpose().map(|_| None),
+        }
+    }
 }
 
 /// Why a server could not start.
@@ -64,18 +91,30 @@ impl Server {
     /// Listens on `host` and `port`. Port 0 takes any free one.
     pub fn bind(engine: Engine, host: &str, port: u16) -> Result<Self, StartError> {
         let folder = engine.library().folder();
-        let only_server = claim(folder)?;
+        let only_server = Arc::new(Mutex::new(Some((folder.to_owned(), claim(folder)?))));
         let listener =
             TcpListener::bind((host, port)).map_err(|cause| StartError::Listen { host: host.into(), port, cause })?;
+        let token = Secret::load(folder, TOKEN_FILE)?;
         let access = Data::new(Access {
-            token: Secret::load(folder, "token")?,
+            // Not named after the epoch, or a restore would shut out every other device.
+            cookie_name: format!("promptarium-{:08x}", xxh3_64(token.reveal().as_bytes()) as u32),
+            token,
             pack_secret: Secret::load(folder, "pack-secret")?,
-            cookie_name: format!("promptarium-{}", library_tag(&engine)),
         });
         let url_file = folder.join(URL_FILE);
-        let server = Self { address: listener.local_addr()?, engine, listener, access, only_server };
+        let held = Arc::clone(&only_server);
+        let keeper = Keeper::new(engine, move |engine| {
+            claim_again(&held, engine.library().folder());
+            tokio::spawn(read_counts_ahead(engine.clone()));
+        });
+        let server = Self { address: listener.local_addr()?, keeper, listener, access, only_server };
         fs::write(url_file, server.url())?;
         Ok(server)
+    }
+
+    /// What holds the library's engine, which a restore or a move replaces.
+    pub fn keeper(&self) -> &Keeper {
+        &self.keeper
     }
 
     /// The address that it listens on.
@@ -100,14 +139,10 @@ impl Server {
 
     /// Answers requests until `stop` completes, then finishes those in hand. The engine stays open.
     pub async fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
-        let Self { engine, listener, access, only_server: _only_server, .. } = self;
+        let Self { keeper, listener, access, only_server, .. } = self;
         let stopping = CancellationToken::new();
-        let library = engine.library().clone();
-        tokio::spawn(stopping.clone().run_until_cancelled_owned(async move {
-            let Err(error) = library.keep_counts_ready().await;
-            tracing::warn!(%error, "counts are no longer read ahead");
-        }));
-        let (engine, streams) = (Data::new(engine), Data::new(Stopping(stopping.clone())));
+        tokio::spawn(stopping.clone().run_until_cancelled_owned(read_counts_ahead(keeper.engine())));
+        let (keeper, streams) = (Data::new(keeper), Data::new(Stopping(stopping.clone())));
         let relay = Data::new(Relay::default());
         let app = move || {
             let headers = DefaultHeaders::new()
@@ -122,11 +157,12 @@ impl Server {
                 .into_app()
                 .configure(classic::configure)
                 .default_service(web::to(workspace::serve))
-                .app_data(engine.clone())
+                .app_data(keeper.clone())
                 .app_data(access.clone())
                 .app_data(streams.clone())
                 .app_data(relay.clone())
                 .wrap(from_fn(epoch::guard))
+                .wrap(from_fn(visit::admit))
                 .wrap(from_fn(access::guard))
                 .wrap(from_fn(classic::reshape_failures))
                 .wrap(headers)
@@ -143,7 +179,27 @@ impl Server {
             })
             .listen(listener)?
             .run();
-        server.await
+        let served = server.await;
+        only_server.lock().unwrap_or_else(PoisonError::into_inner).take();
+        served
+    }
+}
+
+async fn read_counts_ahead(engine: Engine) {
+    tokio::select! {
+        biased;
+        () = engine.closed() => {}
+        Err(error) = engine.library().keep_counts_ready() => tracing::warn!(%error, "counts are no longer read ahead"),
+    }
+}
+
+fn claim_again(held: &Claim, folder: &Path) {
+    let mut held = held.lock().unwrap_or_else(PoisonError::into_inner);
+    if held.as_ref().is_some_and(|(claimed, _)| claimed != folder) {
+        match claim(folder) {
+            Ok(lock) => *held = Some((folder.to_owned(), lock)),
+            Err(error) => tracing::warn!(%error, "cannot claim the library's new folder"),
+        }
     }
 }
 
@@ -153,7 +209,7 @@ pub(crate) fn library_tag(engine: &Engine) -> &str {
 }
 
 fn claim(folder: &Path) -> Result<File, StartError> {
-    let lock = File::options().create(true).truncate(false).write(true).open(folder.join("server.lock"))?;
+    let lock = File::options().create(true).truncate(false).write(true).open(folder.join(LOCK_FILE))?;
     match lock.try_lock() {
         Ok(()) => Ok(lock),
         Err(TryLockError::WouldBlock) => {

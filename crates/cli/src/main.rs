@@ -4,14 +4,16 @@ mod arguments;
 mod commands;
 mod failure;
 mod location;
+mod log;
 mod output;
 mod progress;
 mod prompt_arguments;
+mod remote;
 mod signals;
 
 use std::process::ExitCode;
 
-use tracing::Level;
+use crate::arguments::{Command, LibraryCommand};
 
 /// A scan allocates on one thread and frees on another, which the system's allocator does slowly.
 #[global_allocator]
@@ -21,10 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[tokio::main(worker_threads = 2)]
 async fn main() -> ExitCode {
     let arguments = arguments::parse();
-    let level = if arguments.verbose { Level::DEBUG } else { Level::WARN };
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).with_target(false);
-    // Reporting that the log's reader has gone would panic.
-    log.log_internal_errors(false).init();
+    log::start(arguments.verbose, matches!(arguments.command, Command::InLibrary(LibraryCommand::Serve(_))));
 
     match commands::run(arguments).await {
         Ok(status) => status,

@@ -28,9 +28,7 @@ impl Library {
 
     /// Stores a job's last summary and its report.
     pub async fn end_job(&self, job: &StoredJob, report: &[u8]) -> Result<()> {
-        let report = zstd::bulk::compress(report, 3).map_err(|error| Error::Storage(error.to_string()))?;
-        let upsert = sqlx::query("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?)");
-        self.write_job(upsert.bind(job.id).bind(&job.summary).bind(report)).await.map(drop)
+        self.write_job(ending(job, report)?).await.map(drop)
     }
 
     /// Forgets jobs.
@@ -58,4 +56,10 @@ impl Library {
         transaction.commit().await.db()?;
         Ok(id)
     }
+}
+
+/// The statement that stores a job's last summary and its report.
+pub(crate) fn ending<'a>(job: &'a StoredJob, report: &[u8]) -> Result<Statement<'a>> {
+    let report = zstd::bulk::compress(report, 3).map_err(|error| Error::Storage(error.to_string()))?;
+    Ok(sqlx::query("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?)").bind(job.id).bind(&job.summary).bind(report))
 }

@@ -1,4 +1,4 @@
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use crate::error::DatabaseResult;
 use crate::search::FacetCache;
 use crate::sql::{Columns, Statement, map_rows};
-use crate::{Error, Result, network, schema};
+use crate::{Error, Result, schema, switch};
 
 /// The database's name within a library's folder.
 pub const DATABASE_FILE: &str = "library.db";
@@ -43,20 +43,22 @@ struct Shared {
 pub(crate) enum Durability {
     /// A scan can find it again, so a power cut may undo it.
     Derived,
-    /// A person asked for it.
+    /// Nobody asked for it, but it may not be found again.
+    Captured,
+    /// A person asked for it, so it counts as an edit.
     Synced,
 }
 
 impl Library {
-    /// Opens the library in `folder`, making it if there is none and migrating it if it is older.
+    /// Opens the library in `folder`, or wherever it has moved. It is made if there is none, and migrated if it is older.
     pub async fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         if folder.is_file() {
             return Err(Error::NotALibrary(folder.to_owned()));
         }
-        let folder = std::path::absolute(folder).map_err(Error::io(folder))?;
-        network::refuse_share(&folder)?;
-        fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
+        let (folder, _opening) = switch::enter(folder).await?;
+        crate::disk::sweep(&folder);
+        crate::disk::sweep(&folder.join(crate::backup::BACKUPS_FOLDER));
 
         let options = SqliteConnectOptions::new()
             .filename(folder.join(DATABASE_FILE))
@@ -64,7 +66,7 @@ impl Library {
             .row_buffer_size(1024)
             .pragma("temp_store", "MEMORY")
             .disable_statement_logging();
-        let in_use = schema::prepare(&folder, &options, schema::MIGRATIONS).await?;
+        let in_use = schema::prepare(&folder, &options, &schema::migrations()).await?;
 
         let writer_options = options
             .clone()
@@ -95,6 +97,11 @@ impl Library {
     /// The library's folder.
     pub fn folder(&self) -> &Path {
         &self.shared.folder
+    }
+
+    /// The version of SQLite that is built in.
+    pub async fn sqlite_version(&self) -> Result<String> {
+        Ok(self.select(sqlx::query("SELECT sqlite_version()"), |row| row.take()).await?.pop().unwrap_or_default())
     }
 
     /// The library's identity. Ids and cursors mean nothing under another epoch.
@@ -146,9 +153,13 @@ impl Library {
         // Taking the write lock at once, since an upgrade from a read fails without waiting.
         let begin = match durability {
             Durability::Derived => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
-            Durability::Synced => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
+            Durability::Captured | Durability::Synced => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
         };
-        self.shared.writer.begin_with(begin).await.db()
+        let mut transaction = self.shared.writer.begin_with(begin).await.db()?;
+        if matches!(durability, Durability::Synced) {
+            sqlx::query("UPDATE library SET edits = edits + 1").execute(&mut *transaction).await.db()?;
+        }
+        Ok(transaction)
     }
 
     /// Commits a change that open pages should show.

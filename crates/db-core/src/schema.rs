@@ -7,24 +7,27 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqliteConnection};
 
 use crate::error::{DatabaseResult, primary_code};
+use crate::steps::{self, database_step};
 use crate::{DATABASE_FILE, Error, Result};
 
 /// The format version is the number of these that have run. Add to the end; never edit a released one.
 pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001_library.sql")];
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Prmt");
+/// The migrations that this process knows. Only a test's can be more than [`MIGRATIONS`].
+pub(crate) fn migrations() -> Vec<&'static str> {
+    MIGRATIONS.iter().copied().chain(steps::next_migration()).collect()
+}
+
+pub(crate) const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Prmt");
 
 /// Brings the database up to date, and returns the shared lock that every open library holds.
+///
+/// The caller holds the lock that keeps others from opening it meanwhile.
 pub(crate) async fn prepare(
     folder: &Path,
     options: &SqliteConnectOptions,
     migrations: &[&'static str],
 ) -> Result<File> {
-    let opening_path = folder.join("opening.lock");
-    let opening = lock_file(&opening_path)?;
-    let locked = tokio::task::spawn_blocking(move || opening.lock().map(|()| opening)).await;
-    let _opening = locked.map_err(std::io::Error::other).flatten().map_err(Error::io(&opening_path))?;
-
     // With foreign keys on, rebuilding a table would delete its children.
     let mut connection = options.clone().create_if_missing(true).foreign_keys(false).connect().await.db()?;
     let in_use = bring_up_to_date(&mut connection, folder, migrations).await;
@@ -58,7 +61,7 @@ async fn bring_up_to_date(
     if found < supported {
         in_use.try_lock().map_err(refused)?;
         if found > 0 {
-            back_up(connection, &folder.join(format!("library.format-{found}.db"))).await?;
+            crate::backup::keep_before_migration(connection, folder).await?;
         }
         migrate(connection, &migrations[found as usize..], supported).await?;
         in_use.unlock().map_err(Error::io(&path))?;
@@ -67,7 +70,7 @@ async fn bring_up_to_date(
     Ok(in_use)
 }
 
-fn lock_file(path: &Path) -> Result<File> {
+pub(crate) fn lock_file(path: &Path) -> Result<File> {
     File::options().create(true).truncate(false).write(true).open(path).map_err(Error::io(path))
 }
 
@@ -87,30 +90,19 @@ async fn version(connection: &mut SqliteConnection, path: &Path) -> Result<u32> 
     }
 }
 
-async fn migrate(connection: &mut SqliteConnection, steps: &[&'static str], version: u32) -> Result<()> {
+pub(crate) async fn migrate(connection: &mut SqliteConnection, steps: &[&'static str], version: u32) -> Result<()> {
+    database_step("migration.apply")?;
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await.db()?;
     let stamp = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {version};");
     sqlx::query(AssertSqlSafe(steps.join("\n") + &stamp)).persistent(false).execute(&mut *transaction).await.db()?;
     if !sqlx::query("PRAGMA foreign_key_check").fetch_all(&mut *transaction).await.db()?.is_empty() {
         return Err(Error::Damaged("a migration would leave dangling references".into()));
     }
-    transaction.commit().await.db()
-}
-
-/// The name appears only once the copy is whole, checked and on the disk.
-async fn back_up(connection: &mut SqliteConnection, target: &Path) -> Result<()> {
-    let partial = target.with_extension("partial");
-    // SQLite refuses to write over what an interrupted attempt left.
-    File::create(&partial).map_err(Error::io(&partial))?;
-    sqlx::query("VACUUM INTO ?").bind(partial.to_string_lossy().as_ref()).execute(connection).await.db()?;
-
-    let mut copy = SqliteConnectOptions::new().filename(&partial).connect().await.db()?;
-    let verdict: String = sqlx::query_scalar("PRAGMA integrity_check(1)").fetch_one(&mut copy).await.db()?;
-    copy.close().await.db()?;
-    if verdict != "ok" {
-        return Err(Error::Damaged(verdict));
-    }
-    lock_file(&partial)?.sync_all().and_then(|()| fs::rename(&partial, target)).map_err(Error::io(target))
+    database_step("migration.commit")?;
+    transaction.commit().await.db()?;
+    // Only a kill can come between a commit and its answer.
+    _ = steps::step("migration.done");
+    Ok(())
 }
 
 #[cfg(test)]
@@ -141,7 +133,8 @@ mod tests {
         open(folder.path(), &[FIRST, REBUILD]).await.unwrap();
 
         assert_eq!(version_and_children(&folder.path().join(DATABASE_FILE)).await, (2, 1));
-        assert_eq!(version_and_children(&folder.path().join("library.format-1.db")).await, (1, 1));
+        let [backup] = &crate::backup::Pool::own(folder.path()).list().unwrap()[..] else { panic!("not one backup") };
+        assert_eq!(version_and_children(&backup.path).await, (1, 1));
     }
 
     #[tokio::test]

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use actix_web::web::{Bytes, Data};
 use actix_web::{HttpResponse, get};
-use futures_util::{StreamExt, stream};
-use promptarium_jobs::Engine;
+use futures_util::{FutureExt, StreamExt, stream};
 use promptarium_jobs::registry::{JobId, JobSummary};
+use promptarium_jobs::{Engine, Keeper};
 use serde::Serialize;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::mpsc::{self, Sender};
@@ -30,6 +30,8 @@ const HEARTBEAT: Duration = Duration::from_secs(15);
 pub(super) struct LibraryEvent {
     /// Rises whenever images or sources change.
     revision: i64,
+    /// The library's identity. After a restore it differs, and whatever was read before is void.
+    epoch: String,
 }
 
 /// Server-sent events.
@@ -38,15 +40,15 @@ pub(super) struct LibraryEvent {
 /// `job` (a `JobSummary`) comes for each job under way, and again as it progresses or ends.
 #[utoipa::path(responses((status = OK, description = "The stream", content_type = "text/event-stream")))]
 #[get("/api/v1/events")]
-pub(super) async fn follow_events(engine: Data<Engine>, stopping: Data<Stopping>) -> Result<HttpResponse> {
+pub(super) async fn follow_events(keeper: Data<Keeper>, stopping: Data<Stopping>) -> Result<HttpResponse> {
+    let engine = keeper.engine();
     // Before answering, so that a job which the client starts next is never taken for history.
     let (updates, known) = (engine.jobs().subscribe(), engine.jobs().list().await?);
     let (sender, mut receiver) = mpsc::channel(16);
     actix_web::rt::spawn(async move {
         // Whichever ends first ends the stream, and a client that is still there reconnects.
         tokio::select! {
-            _ = send_library_changes(&engine, &sender) => {}
-            _ = send_jobs(&engine, updates, known, &sender) => {}
+            _ = send_changes(&keeper, engine, updates, known, &sender) => {}
             _ = send_heartbeats(&sender) => {}
             () = sender.closed() => {}
             () = stopping.0.cancelled() => {}
@@ -59,11 +61,35 @@ pub(super) async fn follow_events(engine: Data<Engine>, stopping: Data<Stopping>
         .streaming(events))
 }
 
+/// Carries on across a restore or a move.
+async fn send_changes(
+    keeper: &Keeper,
+    mut engine: Engine,
+    mut updates: Receiver<JobSummary>,
+    known: Vec<JobSummary>,
+    sender: &Sender<Bytes>,
+) -> Option<Infallible> {
+    let mut sent = known.into_iter().filter(|job| job.state.is_final()).map(|job| (job.id, job)).collect();
+    loop {
+        tokio::select! {
+            biased;
+            () = engine.closed() => {}
+            ended = send_library_changes(&engine, sender) => return ended,
+            ended = send_jobs(&engine, updates, &mut sent, sender) => return ended,
+        }
+        engine = keeper.visit().await.engine;
+        if engine.closed().now_or_never().is_some() {
+            return None;
+        }
+        updates = engine.jobs().subscribe();
+    }
+}
+
 async fn send_library_changes(engine: &Engine, sender: &Sender<Bytes>) -> Option<Infallible> {
     let mut revision = -1;
     loop {
         revision = engine.library().changed_since(revision).await.ok()?;
-        send(sender, "library", &LibraryEvent { revision }).await?;
+        send(sender, "library", &LibraryEvent { revision, epoch: engine.library().epoch().to_owned() }).await?;
         sleep(LIBRARY_PAUSE).await;
     }
 }
@@ -71,11 +97,9 @@ async fn send_library_changes(engine: &Engine, sender: &Sender<Bytes>) -> Option
 async fn send_jobs(
     engine: &Engine,
     mut updates: Receiver<JobSummary>,
-    known: Vec<JobSummary>,
+    sent: &mut HashMap<JobId, JobSummary>,
     sender: &Sender<Bytes>,
 ) -> Option<Infallible> {
-    let history = known.into_iter().filter(|job| job.state.is_final());
-    let mut sent: HashMap<JobId, JobSummary> = history.map(|job| (job.id, job)).collect();
     let mut poll = interval(JOB_POLL);
     poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {

@@ -58,8 +58,10 @@ pub(super) async fn export_selection(engine: Data<Engine>, Large(selection): Lar
 
 async fn csv(engine: &Engine, selection: db::Selection) -> Result<HttpResponse> {
     let export = engine.library().export_csv(engine.library().selected(&selection).await?);
-    let parts = stream::try_unfold(export, |mut export| async move {
-        db::Result::<_>::Ok(export.next_part().await?.map(|part| (Bytes::from(part), export)))
+    // It reads on after this returns, so a restore or a move must wait for it.
+    let lease = engine.jobs().lease().ok();
+    let parts = stream::try_unfold((export, lease), |(mut export, lease)| async move {
+        db::Result::<_>::Ok(export.next_part().await?.map(|part| (Bytes::from(part), (export, lease))))
     });
     Ok(HttpResponse::Ok()
         .content_type("text/csv; charset=utf-8")

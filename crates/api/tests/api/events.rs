@@ -5,14 +5,14 @@ use serde_json::Value;
 use crate::fixture::{THEN, TestServer, header, paths};
 use crate::pictures::{self, picture};
 
-struct Events {
+pub struct Events {
     response: Response,
     unread: String,
 }
 
 impl Events {
     /// Connects, and takes the `library` event that comes at once.
-    async fn of(server: &TestServer) -> Self {
+    pub async fn of(server: &TestServer) -> Self {
         let response = server.get("/api/v1/events").await;
         assert_eq!(header(&response, "content-type"), "text/event-stream");
         let mut events = Self { response, unread: String::new() };
@@ -22,7 +22,7 @@ impl Events {
         events
     }
 
-    async fn next(&mut self) -> Option<(String, Value)> {
+    pub async fn next(&mut self) -> Option<(String, Value)> {
         loop {
             let Some(end) = self.unread.find("\n\n") else {
                 self.unread += str::from_utf8(&self.response.chunk().await.unwrap()?).unwrap();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use promptarium_api::Server;
-use promptarium_jobs::{AfterScan, Engine, Options};
+use promptarium_jobs::{AfterScan, Engine, Keeper, Options};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method, RequestBuilder, Response};
 use serde_json::Value;
@@ -19,7 +19,9 @@ use crate::pictures::{self, picture};
 pub const THEN: u64 = 1_700_000_000;
 
 pub struct TestServer {
+    /// The first engine, which a restore or a move closes.
     pub engine: Engine,
+    pub keeper: Keeper,
     pub origin: String,
     pub token: String,
     client: Client,
@@ -42,6 +44,7 @@ impl TestServer {
         let this = Self {
             origin: format!("http://{}", server.address()),
             token: server.token().to_owned(),
+            keeper: server.keeper().clone(),
             client: client.build().unwrap(),
             running: tokio::spawn(server.run(stop.clone().cancelled_owned())),
             engine,

@@ -26,8 +26,8 @@ pub async fn run(
     for address in &hosts {
         engine.follow_host(address, HostFolders::default()).await?;
     }
-    engine.keep_current().await?;
-    engine.follow_hosts().await?;
+    let keeper = server.keeper().clone();
+    keeper.start_background().await?;
 
     let (address, url) = (server.address(), server.url());
     let link = format!("{url}?token={}", server.token());
@@ -47,5 +47,7 @@ pub async fn run(
     if !no_open && let Err(error) = open::that_detached(page) {
         tracing::debug!(kind = %error.kind(), "cannot open a browser");
     }
-    Ok(server.run(stop).await?)
+    let served = server.run(stop).await;
+    keeper.close().await;
+    Ok(served?)
 }

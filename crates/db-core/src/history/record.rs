@@ -23,7 +23,7 @@ impl Library {
         }
         let reports = Vec::from_iter(runs.iter().map(Report::of));
         // A host forgets its history when it ends, so a live run could not be found again.
-        let durability = if recording == Recording::Live { Durability::Synced } else { Durability::Derived };
+        let durability = if recording == Recording::Live { Durability::Captured } else { Durability::Derived };
         let mut transaction = self.begin(durability).await?;
         hosts::require(&mut transaction, host).await?;
         let jobs = Vec::from_iter(runs.iter().map(|run| run.job_id.as_str()));

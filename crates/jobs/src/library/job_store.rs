@@ -35,6 +35,6 @@ impl JobStore for LibraryJobStore {
     }
 }
 
-fn stored(summary: &JobSummary) -> Result<StoredJob, StoreError> {
+pub(super) fn stored(summary: &JobSummary) -> Result<StoredJob, StoreError> {
     Ok(StoredJob { id: summary.id.0, summary: serde_json::to_string(summary)? })
 }

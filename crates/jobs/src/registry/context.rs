@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::job::Job;
-use super::{JobId, OutcomeRow};
+use super::{JobId, JobSummary, OutcomeRow};
 
 /// A running job, as its work sees it.
 ///
@@ -19,6 +19,11 @@ impl JobContext {
     /// The job's id.
     pub fn id(&self) -> JobId {
         self.job.id()
+    }
+
+    /// The job as it is now.
+    pub fn summary(&self) -> JobSummary {
+        self.job.summary()
     }
 
     /// Whether the work should stop at its next boundary. Never true of a job that is not cancellable.

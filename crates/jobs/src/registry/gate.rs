@@ -32,6 +32,11 @@ impl Registry {
         }
     }
 
+    /// Waits, as exclusive work does, for the leases and passes of every process. New ones are refused only meanwhile.
+    pub async fn await_leases(&self) -> Result<()> {
+        ClosedGate::close(&self.shared.locks)?.drain().await.map_err(|_| Error::Busy { id: None, title: None })
+    }
+
     /// Waits while exclusive work runs in any process. `None` once the registry is shutting down.
     ///
     /// Keep the pass for one batch, and drop it before asking for the next: exclusive work waits for it.

@@ -173,6 +173,7 @@ impl Registry {
     pub(super) async fn conclude(&self, job: &Job, ending: Ending, slot: Option<Slot>) {
         let Some(report) = job.seal(ending) else { return };
         let summary = report.summary.clone();
+        tracing::info!(job = %summary.id, state = ?summary.state, "{}: {}", summary.title, summary.status_line);
         let stored = self.shared.store.save_report(report).await;
         drop(slot);
         job.publish_end(summary);

@@ -1,6 +1,20 @@
-import { serverUrl, type Job } from './client';
+import { toast } from '../ui/toast.svelte';
+import { isReplacedBy, serverUrl, type Job } from './client';
 
 const RETRY_MS = 2000;
+const RESTORED = 'promptarium-restored';
+
+/** Leaves word for this tab's next load, and gives the word that was left. */
+function wasRestored(next: boolean): boolean {
+  try {
+    const before = sessionStorage.getItem(RESTORED);
+    sessionStorage.setItem(RESTORED, String(next));
+    return before === 'true';
+  } catch {
+    // An embedded page may be denied storage.
+    return false;
+  }
+}
 
 /** The server's event stream: whether it is up, and what has changed. */
 class Live {
@@ -20,7 +34,12 @@ class Live {
       this.#close();
       if (document.hidden) return;
       const stream = (this.#stream = new EventSource(serverUrl('/api/v1/events')));
-      stream.addEventListener('library', () => this.changes++);
+      stream.addEventListener('library', (event) => {
+        if (!isReplacedBy(JSON.parse(event.data).epoch)) return void this.changes++;
+        // Every id that the page holds may now mean another record.
+        wasRestored(true);
+        location.reload();
+      });
       stream.addEventListener('job', (event) => onJob(JSON.parse(event.data)));
       stream.onopen = () => {
         this.lost = false;
@@ -33,6 +52,7 @@ class Live {
         this.#retry = window.setTimeout(connect, RETRY_MS);
       };
     };
+    if (wasRestored(false)) toast.show('The library was restored from a backup.');
     connect();
     document.addEventListener('visibilitychange', connect);
     return () => {
