@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use actix_files::NamedFile;
-use actix_web::http::header::{ContentDisposition, LOCATION};
+use actix_web::http::header::LOCATION;
 use actix_web::web::{Bytes, Data, Path, ReqData};
-use actix_web::{HttpRequest, HttpResponse, mime};
+use actix_web::{HttpRequest, HttpResponse};
 use futures_util::stream;
 use promptarium_db_core::Census;
 use promptarium_jobs::registry::{JobId, JobState};
@@ -36,10 +35,7 @@ pub(super) async fn settings(engine: Data<Engine>) -> Answer {
 }
 
 pub(super) async fn backup(engine: Data<Engine>, request: HttpRequest) -> Answer {
-    let name = format!("prompts_backup_{}.db", shapes::file_stamp());
-    let file = NamedFile::from_file(engine.library().snapshot().await?, &name).map_err(ApiError::internal)?;
-    let file = file.set_content_type(mime::APPLICATION_OCTET_STREAM).use_etag(false).use_last_modified(false);
-    Ok(file.set_content_disposition(ContentDisposition::attachment(name)).into_response(&request))
+    crate::routes::backups::send_new(&engine, &format!("prompts_backup_{}", shapes::file_stamp()), request).await
 }
 
 /// The status is the old one for an integration that is off.

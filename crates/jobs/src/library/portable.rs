@@ -39,6 +39,9 @@ impl Engine {
     /// Merges `portable` into the library, whole or not at all. A dry run only reports.
     pub async fn import(&self, portable: &Portable, dry_run: bool) -> Result<Imported> {
         let lease = self.jobs.lease()?;
+        if !dry_run {
+            self.safety_backup(db::backup::Reason::Import).await?;
+        }
         let report = self.library.import(portable, dry_run).await?;
         let has_files = !(portable.marks.is_empty() && portable.decisions.is_empty());
         let must_hash = has_files && !dry_run && !self.library.possible_copies_of_marked().await?.is_empty();
