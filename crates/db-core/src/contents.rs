@@ -63,6 +63,8 @@ pub enum PreviewState {
     Undecodable = 2,
     /// The content is a video or a sound from which no frame has been taken yet.
     NotAPicture = 3,
+    /// Taking a frame took too long. Routine work leaves it alone.
+    TimedOut = 4,
 }
 
 /// The result of reading an image's file in full.
@@ -95,10 +97,11 @@ impl Library {
 
     /// The listed images of online sources that lack a hash or a preview, newest first.
     ///
-    /// With `made_too`, also those whose preview was made, for a caller that checks that it is still there.
+    /// With `made_too`, also those whose preview was made, for a caller that checks that it is still there,
+    /// and those that timed out.
     pub async fn images_to_preview(&self, made_too: bool) -> Result<Vec<ImageId>> {
         let sql = format!(
-            "SELECT i.id {FROM_FILES} WHERE i.state = 0 AND coalesce(c.preview, 0) <= ? AND s.online ORDER BY +i.modified DESC, i.id"
+            "SELECT i.id {FROM_FILES} WHERE i.state = 0 AND coalesce(c.preview, 0) IN (0, ?1, 4 * ?1) AND s.online ORDER BY +i.modified DESC, i.id"
         );
         self.select(assembled(sql).bind(made_too), |row| Ok(ImageId(row.take()?))).await
     }
@@ -216,6 +219,7 @@ fn content(row: &mut Columns<'_>) -> Result<Option<Content>> {
         1 => PreviewState::Made,
         2 => PreviewState::Undecodable,
         3 => PreviewState::NotAPicture,
+        4 => PreviewState::TimedOut,
         _ => PreviewState::Pending,
     };
     let perceptual_hash = row.take::<Option<i64>>()?.map(i64::cast_unsigned);

@@ -54,7 +54,7 @@ pub(super) async fn file(engine: Data<Engine>, id: Path<i64>, request: HttpReque
 }
 
 pub(super) async fn thumbnail(engine: Data<Engine>, id: Path<i64>) -> Answer {
-    preview_response(&engine, ImageId(*id), &Version::default()).await
+    preview_response(&engine, ImageId(*id), &Version::default(), false).await
 }
 
 pub(super) async fn serve(

@@ -5,13 +5,14 @@ use std::path::Path as FilePath;
 use actix_files::NamedFile;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{
-    CACHE_CONTROL, CONTENT_RANGE, Charset, ContentDisposition, DispositionParam, DispositionType, ExtendedValue,
-    HeaderValue,
+    ACCEPT, CACHE_CONTROL, CONTENT_RANGE, Charset, ContentDisposition, DispositionParam, DispositionType,
+    ExtendedValue, HeaderValue, VARY,
 };
 use actix_web::web::{Bytes, Data, Path, Query};
 use actix_web::{HttpRequest, HttpResponse, ResponseError, get, mime, routes};
 use promptarium_db_core::{DocumentRole, ImageId, Stamp};
 use promptarium_jobs::{Engine, Error, Preview};
+use promptarium_media::preview::PreviewFormat;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use xxhash_rust::xxh3::xxh3_64;
@@ -45,21 +46,43 @@ impl Version {
     get,
     path = "/api/v1/images/{id}/preview",
     params(("id" = i64, Path), Version),
-    responses((status = OK, description = "The preview", content_type = "image/webp")),
+    responses((status = OK, description = "The preview", content_type = "image/*")),
 )]
 #[routes]
 #[get("/api/v1/images/{id}/preview")]
 #[head("/api/v1/images/{id}/preview")]
-pub(super) async fn get_preview(engine: Data<Engine>, id: Path<i64>, version: Query<Version>) -> Result<HttpResponse> {
-    preview_response(&engine, ImageId(*id), &version).await
+pub(super) async fn get_preview(
+    engine: Data<Engine>,
+    id: Path<i64>,
+    version: Query<Version>,
+    request: HttpRequest,
+) -> Result<HttpResponse> {
+    let accepted = request.headers().get(ACCEPT).and_then(|types| types.to_str().ok());
+    preview_response(&engine, ImageId(*id), &version, accepted.is_some_and(|types| types.contains("image/jxl"))).await
 }
 
-pub(crate) async fn preview_response(engine: &Engine, id: ImageId, version: &Version) -> Result<HttpResponse> {
-    let (bytes, caching) = match engine.preview_or_placeholder(id).await? {
-        Preview::Made(bytes) => (Bytes::from(bytes), version.caching(engine)),
-        Preview::Placeholder(bytes) => (Bytes::from_static(bytes), HeaderValue::from_static("no-store")),
+pub(crate) async fn preview_response(
+    engine: &Engine,
+    id: ImageId,
+    version: &Version,
+    takes_jxl: bool,
+) -> Result<HttpResponse> {
+    let mut response = HttpResponse::Ok();
+    let (bytes, format, caching) = match engine.preview_or_placeholder(id, takes_jxl).await? {
+        Preview::Made(preview) => {
+            if preview.settings.format == PreviewFormat::Jxl {
+                response.insert_header((VARY, "Accept"));
+            }
+            // An outdated preview is due to be replaced, and an earlier edition's URL stood for other bytes.
+            let is_named = version.v.as_ref().is_some_and(|version| version.ends_with(&engine.preview_edition()));
+            let version = if is_named && engine.is_preview_current(&preview) { version } else { &Version::default() };
+            (Bytes::from(preview.bytes), preview.format, version.caching(engine))
+        }
+        Preview::Placeholder(bytes) => {
+            (Bytes::from_static(bytes), PreviewFormat::Webp, HeaderValue::from_static("no-store"))
+        }
     };
-    Ok(HttpResponse::Ok().content_type("image/webp").insert_header((CACHE_CONTROL, caching)).body(bytes))
+    Ok(response.content_type(format.media_type()).insert_header((CACHE_CONTROL, caching)).body(bytes))
 }
 
 /// An image's own file. `Range` is supported.

@@ -198,5 +198,5 @@ impl ImageDetail {
 pub(super) fn urls(engine: &Engine, id: ImageId, stamp: Stamp) -> (String, String) {
     let version = Version::of(engine, stamp);
     let url = |part| format!("/api/v1/images/{id}/{part}?v={version}");
-    (url("preview"), url("file"))
+    (format!("{}-{}", url("preview"), engine.preview_edition()), url("file"))
 }

@@ -110,3 +110,12 @@ async fn probes_may_use_head() {
         assert_eq!(server.request(reqwest::Method::HEAD, path).send().await.unwrap().status(), 200, "{path}");
     }
 }
+
+#[tokio::test]
+async fn an_odd_name_is_no_obstacle() {
+    let server =
+        TestServer::with_pictures(&[("x.Png", "a fox"), ("a (1)!'.png", "an owl"), ("a #%.png", "a cat")]).await;
+    for name in ["x.Png", "a (1)!'.png", "a #%.png"] {
+        assert_eq!(server.get(text(&server.item(name).await["preview_url"])).await.status(), 200, "{name}");
+    }
+}

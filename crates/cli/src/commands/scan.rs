@@ -30,10 +30,6 @@ pub async fn scan(engine: &Engine, folders: &[PathBuf], quick: bool, output: &mu
     see_through(engine, engine.make_previews(PreviewScope::New).await?, &mut warned, output).await
 }
 
-pub async fn previews(engine: &Engine, output: &mut Output) -> Result<ExitCode> {
-    see_through(engine, engine.make_previews(PreviewScope::All).await?, &mut Warned::new(), output).await
-}
-
 /// Single files that fail are named on stderr, and do not fail the command.
 pub async fn see_through(
     engine: &Engine,

@@ -1,5 +1,6 @@
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -8,22 +9,45 @@ use crate::pictures::picture;
 
 const SERVE: [&str; 5] = ["serve", "output", "--no-open", "--port", "0"];
 
-struct Served {
-    process: Running,
+pub struct Served {
+    pub process: Running,
     url: String,
 }
 
 impl Served {
-    fn start(sandbox: &Sandbox) -> Self {
-        let mut process = sandbox.spawn(&[&SERVE[..], &["--json"]].concat());
-        let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    pub const AS_IT_IS: [&str; 5] = ["serve", "--no-open", "--port", "0", "--json"];
+
+    pub fn start(sandbox: &Sandbox) -> Self {
+        Self::with(sandbox.command(&SERVE).arg("--json")).unwrap()
+    }
+
+    /// Nothing if it ends before it has said where it is.
+    pub fn with(command: &mut Command) -> Option<Self> {
+        let mut process = Running(command.spawn().unwrap());
+        let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next()?.unwrap();
         let announcement: Value = serde_json::from_str(&line).unwrap();
-        Self { process, url: announcement["url"].as_str().unwrap().to_owned() }
+        Some(Self { process, url: announcement["url"].as_str().unwrap().to_owned() })
+    }
+
+    /// The status and the JSON of the response, or nothing if the server died.
+    pub fn send(&self, method: &str, route: &str, body: &str) -> Option<(u16, Value)> {
+        let (mut stream, mut response) = (TcpStream::connect(self.address()).ok()?, String::new());
+        let headers = "Host: localhost\r\nConnection: close\r\nContent-Type: application/json";
+        let request =
+            format!("{method} /api/v1/{route} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        stream.write_all(request.as_bytes()).ok()?;
+        stream.read_to_string(&mut response).ok()?;
+        let (head, body) = response.split_once("\r\n\r\n")?;
+        Some((head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap_or_default()))
+    }
+
+    fn address(&self) -> &str {
+        self.url.trim_start_matches("http://").trim_end_matches('/')
     }
 
     /// The lines of the response.
-    fn get(&self, path: &str) -> impl Iterator<Item = String> + use<> {
-        let mut stream = TcpStream::connect(self.url.trim_start_matches("http://").trim_end_matches('/')).unwrap();
+    pub fn get(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+        let mut stream = TcpStream::connect(self.address()).unwrap();
         write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
         BufReader::new(stream).lines().map(Result::unwrap)
     }
@@ -90,7 +114,7 @@ fn a_signal_ends_open_event_streams_and_leaves_the_library_in_one_file() {
         assert!(events.any(|line| line == "event: library"));
 
         let kill = format!("kill -{signal} {}", served.process.0.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         // A stream that is cut off at the shutdown's time limit lacks this last chunk.
         assert!(events.any(|line| line == "0"), "{signal}");
         assert_eq!(served.process.0.wait().unwrap().code(), Some(0), "{signal}");

@@ -26,7 +26,7 @@ impl Engine {
         let files = self.library.image_files(ids).await?;
         let hash = move || files.into_par_iter().rev().map(|file| (hash_if_need_be(&file), file)).collect::<Vec<_>>();
         let (mut hashing, mut hashed) = (Hashing::default(), Vec::new());
-        for (outcome, file) in Workers::run(self.threads, hash).await? {
+        for (outcome, file) in Workers::run(self.threads(), hash).await? {
             match outcome {
                 Ok(new) => {
                     hashing.sound.push(file.id);

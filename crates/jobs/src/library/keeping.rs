@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 use promptarium_db_core::{Content, HashedImage, ImageFile, Kind, PreviewState, Sha256};
-use promptarium_media::preview::{self, ContentHash, Settings};
+use promptarium_media::preview::{self, ContentHash};
 
 use super::previews::clip_format;
 use super::scan::Progress;
@@ -47,7 +47,7 @@ pub(super) fn lacks_pixel_digest(image: &ImageFile) -> bool {
 
 /// The hash and the pixel digest of a still picture.
 pub(super) fn identify(file: &File) -> io::Result<Content> {
-    let (hash, pixel_digest) = preview::identify(file, &Settings::default())?;
+    let (hash, pixel_digest) = preview::identify(file)?;
     Ok(content(hash, pixel_digest))
 }
 

@@ -1,6 +1,7 @@
 //! Threads for background work. They run at low priority, because the machine is also generating.
 
 use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -9,6 +10,7 @@ use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Error, Result};
+use crate::lock;
 
 /// How long results are gathered before they are written, however few they are.
 const BATCH_TIME: Duration = Duration::from_millis(250);
@@ -84,6 +86,31 @@ impl<T: Send + 'static> Workers<T> {
             }
         });
         receiver
+    }
+}
+
+/// Holds a pool's threads to a number that may change while they work.
+#[derive(Default)]
+pub(super) struct Throttle {
+    running: Mutex<usize>,
+    freed: Condvar,
+}
+
+impl Throttle {
+    /// Waits until fewer than `most` turns are out.
+    pub fn turn(&self, most: impl Fn() -> usize) -> Turn<'_> {
+        let waited = self.freed.wait_while(lock(&self.running), |running| *running >= most());
+        *waited.unwrap_or_else(PoisonError::into_inner) += 1;
+        Turn(self)
+    }
+}
+
+pub(super) struct Turn<'a>(&'a Throttle);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        *lock(&self.0.running) -= 1;
+        self.0.freed.notify_all();
     }
 }
 

@@ -8,10 +8,15 @@ use crate::Format;
 
 /// Takes a picture from a file that the [`Renderer`](super::Renderer) cannot decode itself.
 ///
-/// Both methods block, and give up soon after `stop` is set.
+/// Its methods block, and give up soon after `stop` is set.
 pub trait FrameExtractor: Send + Sync {
     /// Whether extracting can be tried at all. It is asked often, so the answer should be kept.
     fn is_available(&self, stop: &AtomicBool) -> bool;
+
+    /// Its name and version, if it is available.
+    fn version(&self, stop: &AtomicBool) -> Option<String> {
+        self.is_available(stop).then(String::new)
+    }
 
     /// A whole PNG or JPEG file: a video's frame, or a sound's cover or waveform. It need be no larger than `edge`.
     fn extract(&self, clip: &Clip<'_>, edge: u32, stop: &AtomicBool) -> Result<Vec<u8>, NoFrame>;
@@ -44,7 +49,9 @@ impl Clip<'_> {
 pub enum NoFrame {
     /// There is no decoder, or it has been stopped.
     Unavailable,
-    /// The decoder ran out of time or was killed, which says nothing about the clip. The cause names no path.
+    /// The decoder ran out of time, as it may well do again.
+    TimedOut,
+    /// The decoder crashed or was killed, which says nothing about the clip. The cause names no path.
     Interrupted(String),
     /// The decoder tried and failed.
     Undecodable(Undecodable),

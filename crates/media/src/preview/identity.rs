@@ -8,14 +8,14 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::original::{self, Original};
 use super::picture::{Layout, Picture};
-use super::{ContentHash, Settings, render};
+use super::{ContentHash, render};
 
 /// Reads a file once for its hash and, if it decodes, the [`pixel_digest`](super::Rendered::pixel_digest)
-/// that a preview with these settings would report. No preview is made.
-pub fn identify(file: &File, settings: &Settings) -> io::Result<(ContentHash, Option<u64>)> {
+/// that its preview would report. No preview is made.
+pub fn identify(file: &File) -> io::Result<(ContentHash, Option<u64>)> {
     let (hash, original) = original::read(file)?;
     let Original::Picture { bytes, .. } = &original else { return Ok((hash, None)) };
-    Ok((hash, catch_unwind(|| render::pixel_digest_of(bytes, settings).ok()).ok().flatten()))
+    Ok((hash, catch_unwind(|| render::pixel_digest_of(bytes).ok()).ok().flatten()))
 }
 
 pub(super) fn pixel_digest(picture: &Picture) -> u64 {

@@ -1,4 +1,7 @@
-use super::{decode, identity, libwebp, perceptual_hash};
+use super::{Settings, decode, encode, identity, libwebp, perceptual_hash};
+
+/// The edge that pictures are decoded for when their pixel digest is taken. Stored digests depend on it.
+const DIGEST_EDGE: u32 = 512;
 
 /// Turns the bytes of a picture into its preview.
 pub trait Renderer: Send + Sync {
@@ -6,32 +9,11 @@ pub trait Renderer: Send + Sync {
     fn render(&self, bytes: &[u8], settings: &Settings) -> Result<Rendered, Undecodable>;
 }
 
-/// How large and how faithful previews are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settings {
-    /// The longest edge in pixels, 512 by default. A smaller picture keeps its size.
-    pub edge: u32,
-    /// WebP quality from 0 to 100, 80 by default.
-    pub quality: u8,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { edge: 512, quality: 80 }
-    }
-}
-
-impl Settings {
-    fn usable_edge(&self) -> u32 {
-        self.edge.clamp(1, libwebp::MAX_EDGE)
-    }
-}
-
 /// A finished preview.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rendered {
-    /// A whole WebP file.
-    pub webp: Vec<u8>,
+    /// A whole file in the settings' format. For JPEG XL it is a PNG, which the cache has encoded.
+    pub bytes: Vec<u8>,
     /// Pictures that look alike differ in few bits of this, whatever their size and format.
     pub perceptual_hash: u64,
     /// A digest of the first frame's decoded pixels, which no change of metadata alters.
@@ -49,11 +31,14 @@ pub struct PictureRenderer;
 
 impl Renderer for PictureRenderer {
     fn render(&self, bytes: &[u8], settings: &Settings) -> Result<Rendered, Undecodable> {
+        // A large JPEG is decoded at a scale that suits the edge, and its digest must not change with the settings.
+        let is_jpeg = matches!(decode::Format::detect(bytes), Ok(decode::Format::Jpeg));
+        let apart = (is_jpeg && settings.edge != DIGEST_EDGE).then(|| pixel_digest_of(bytes)).transpose()?;
         let frame = decode::first_frame(bytes, settings.usable_edge())?;
-        let pixel_digest = identity::pixel_digest(&frame.picture);
+        let pixel_digest = apart.unwrap_or_else(|| identity::pixel_digest(&frame.picture));
         let picture = frame.reduced(settings.usable_edge());
         Ok(Rendered {
-            webp: libwebp::encode(&picture, settings.quality)?,
+            bytes: encode::encode(&picture, settings)?,
             perceptual_hash: perceptual_hash::of(&picture),
             pixel_digest,
         })
@@ -64,6 +49,6 @@ pub(super) fn perceptual_hash_of(preview: &[u8]) -> Result<u64, Undecodable> {
     Ok(perceptual_hash::of(&decode::first_frame(preview, libwebp::MAX_EDGE)?.reduced(libwebp::MAX_EDGE)))
 }
 
-pub(super) fn pixel_digest_of(bytes: &[u8], settings: &Settings) -> Result<u64, Undecodable> {
-    Ok(identity::pixel_digest(&decode::first_frame(bytes, settings.usable_edge())?.picture))
+pub(super) fn pixel_digest_of(bytes: &[u8]) -> Result<u64, Undecodable> {
+    Ok(identity::pixel_digest(&decode::first_frame(bytes, DIGEST_EDGE)?.picture))
 }

@@ -65,7 +65,7 @@ impl Engine {
                 let look = |reader: &mut Reader, (place, links)| (look_at(reader, &place), place, links);
                 batch.into_par_iter().rev().map_init(Reader::default, look).collect::<Vec<_>>()
             };
-            let batch = Workers::run(self.threads, look_at_all).await?;
+            let batch = Workers::run(self.threads(), look_at_all).await?;
             let images = self.bare_images(&batch, dry_run).await?;
             let (mut records, mut bare) = (BTreeMap::<i64, Vec<FileReading>>::new(), Vec::new());
             for ((found, place, mut links), image) in batch.into_iter().zip(images) {

@@ -1,55 +1,95 @@
 //! Previews that someone is waiting to see.
 
-use std::fs;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use promptarium_db_core::{self as db, ImageFile, ImageId, PreviewState};
 use promptarium_media::Kind;
-use promptarium_media::preview::{ContentHash, Outcome, Undecodable, placeholder};
+use promptarium_media::preview::{ContentHash, Outcome, PreviewFormat, Redo, Undecodable, Viewed, placeholder};
+use tokio::sync::OwnedSemaphorePermit;
 
-use super::read::{Urgency, clip_format, read_in_full};
+use super::read::{TIMED_OUT, Urgency, clip_format, read_in_full};
 use crate::library::workers::blocking;
 use crate::library::{Engine, Error, Result};
 
-/// A WebP file to show for an image.
+/// The turns are divided into this many shares, and a view takes as many as make the thread cap hold.
+pub(in crate::library) const TURN_SHARES: u32 = 1 << 24;
+/// A preview may be cleared, evicted or replaced between being made and being read.
+const TRIES: usize = 3;
+
+/// A file to show for an image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Preview {
     /// Its own preview.
-    Made(Vec<u8>),
-    /// What stands in for a video or a sound that has none. It must not be kept, since one may yet be made.
+    Made(Viewed),
+    /// The WebP that stands in for a video or a sound that has none. It must not be kept, since one may yet be made.
     Placeholder(&'static [u8]),
 }
 
 impl Engine {
     /// The file of an image's preview, made now if need be, ahead of background work.
     pub async fn preview(&self, id: ImageId) -> Result<PathBuf> {
-        self.preview_of(self.image_file(id).await?).await
+        Ok(self.previews.path(&self.preview_of(self.image_file(id).await?, Redo::Nothing).await?))
+    }
+
+    /// Changes whenever a content's preview may come to have other bytes, for its URL.
+    pub fn preview_edition(&self) -> String {
+        format!("{}-{:x}", self.previews.settings(), self.previews.store().edition())
+    }
+
+    /// Whether a preview was made under the settings in force, so that nothing is due to replace it.
+    pub fn is_preview_current(&self, preview: &Viewed) -> bool {
+        preview.settings == self.previews.settings()
     }
 
     /// The bytes of [`Engine::preview`], or a placeholder if a video or a sound has none.
-    pub async fn preview_or_placeholder(&self, id: ImageId) -> Result<Preview> {
+    ///
+    /// They are JPEG XL only for a viewer that `takes_jxl`.
+    pub async fn preview_or_placeholder(&self, id: ImageId, takes_jxl: bool) -> Result<Preview> {
         let image = self.image_file(id).await?;
         let kind = match image.kind {
             db::Kind::Picture => Kind::Picture,
             db::Kind::Video => Kind::Video,
             db::Kind::Audio => Kind::Audio,
         };
-        let preview = self.preview_of(image).await;
-        blocking(move || match preview {
-            Ok(path) => fs::read(path).map(Preview::Made).map_err(Error::FileUnreadable),
-            Err(error @ Error::NoPreview(_)) => placeholder(kind).map(Preview::Placeholder).ok_or(error),
-            Err(error) => Err(error),
-        })
-        .await
+        match self.view(image, takes_jxl).await {
+            Err(error @ Error::NoPreview(_)) => {
+                blocking(move || placeholder(kind).map(Preview::Placeholder).ok_or(error)).await
+            }
+            viewed => viewed.map(Preview::Made),
+        }
     }
 
-    async fn preview_of(&self, image: ImageFile) -> Result<PathBuf> {
+    async fn view(&self, image: ImageFile, takes_jxl: bool) -> Result<Viewed> {
+        let mut redo = Redo::Nothing;
+        for _ in 0..TRIES {
+            let hash = self.preview_of(image.clone(), redo).await?;
+            // Turning JPEG XL into WebP is work like making a preview.
+            let is_turned = !takes_jxl && self.previews.settings().format == PreviewFormat::Jxl;
+            let _turn = if is_turned { self.preview_turn().await } else { None };
+            match self.in_cache(move |cache| Ok(cache.view(&hash, takes_jxl))).await? {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                // The decoder has gone, and what replaces the preview needs none.
+                Err(error) if error.kind() == ErrorKind::Unsupported => redo = Redo::All,
+                viewed => return viewed.map_err(Error::FileUnreadable),
+            }
+        }
+        Err(Error::NoPreview("it could not be read back".into()))
+    }
+
+    async fn preview_turn(&self) -> Option<OwnedSemaphorePermit> {
+        Arc::clone(&self.preview_turns).acquire_many_owned(TURN_SHARES / self.threads() as u32).await.ok()
+    }
+
+    /// The content whose preview is now stored.
+    async fn preview_of(&self, image: ImageFile, redo: Redo) -> Result<ContentHash> {
         let known = image.content;
         if let Some(hash) = known.map(|content| ContentHash(content.sha256.0))
+            && redo == Redo::Nothing
             && self.previews.contains(&hash)
         {
-            return Ok(self.previews.path(&hash));
+            return Ok(hash);
         }
         // A clip that failed is tried once more by each process, whose ffmpeg may know more codecs.
         if clip_format(&image).is_some() {
@@ -60,11 +100,11 @@ impl Engine {
             return Err(Error::NoPreview("it cannot be decoded".into()));
         }
 
-        let turn = Arc::clone(&self.preview_turns).acquire_owned().await;
+        let turn = self.preview_turn().await;
         let (cache, in_hand) = (Arc::clone(&self.previews), self.tasks.token());
         let (hashed, outcome) = blocking(move || {
             let _held = (turn, in_hand);
-            read_in_full(&cache, &image, Urgency::OnView)
+            read_in_full(&cache, &image, Urgency::OnView, redo)
         })
         .await?;
         if known != Some(hashed.content) {
@@ -77,7 +117,8 @@ impl Engine {
             });
         }
         match outcome {
-            Outcome::Made { .. } | Outcome::Existing => Ok(self.previews.path(&ContentHash(hashed.content.sha256.0))),
+            Outcome::Made { .. } | Outcome::Existing => Ok(ContentHash(hashed.content.sha256.0)),
+            Outcome::TimedOut => Err(Error::NoPreview(TIMED_OUT.into())),
             Outcome::Undecodable(Undecodable(cause)) | Outcome::Interrupted(cause) => Err(Error::NoPreview(cause)),
             Outcome::NotAPicture => Err(no_extractor()),
             Outcome::NotWritten(error) => Err(Error::PreviewNotSaved(error)),
@@ -85,6 +126,6 @@ impl Engine {
     }
 }
 
-fn no_extractor() -> Error {
+pub(super) fn no_extractor() -> Error {
     Error::NoPreview("its format needs ffmpeg".into())
 }

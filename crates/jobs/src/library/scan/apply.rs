@@ -106,7 +106,7 @@ impl Engine {
             file.needs_hash |= file.replaces != Some(file.stamp) && marked_sizes.contains(&file.stamp.size);
         }
 
-        let threads = self.threads.min(MOST_READERS).min(files.len().div_ceil(RUN_FILES));
+        let threads = self.threads().min(MOST_READERS).min(files.len().div_ceil(RUN_FILES));
         let packer = self.library.document_packer().await?;
         let readers: Arc<[_]> = (0..threads).map(|_| Mutex::new(FileReader::new(packer.clone()))).collect();
         let root: Arc<Path> = source.path.as_path().into();

@@ -77,7 +77,7 @@ impl Engine {
             survey: Mutex::default(),
             failure: Mutex::default(),
         };
-        let mut survey = Workers::run(self.threads, move || walk.run(paths)).await??;
+        let mut survey = Workers::run(self.threads(), move || walk.run(paths)).await??;
 
         // An unplugged drive's mount point is an empty folder, which must not read as a mass deletion.
         let found_any = survey.unchanged > 0 || !survey.to_read.is_empty();

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use promptarium_db_core::PreviewState;
-use promptarium_jobs::{Options, Preview, PreviewScope};
+use promptarium_jobs::{Options, Preview, PreviewScope, Upkeep};
 use promptarium_media::preview::{Clip, FrameExtractor, NoFrame, Undecodable};
 use tokio::sync::Notify;
 
@@ -60,7 +60,7 @@ impl FrameExtractor for Fake {
         }
         match mood {
             Mood::Works => Ok(png(3, &[])),
-            Mood::TimesOut => Err(NoFrame::Interrupted("out of time".into())),
+            Mood::TimesOut => Err(NoFrame::TimedOut),
             Mood::Refuses => Err(NoFrame::Undecodable(Undecodable("unknown codec".into()))),
             Mood::Absent | Mood::Hangs => Err(NoFrame::Unavailable),
         }
@@ -76,7 +76,7 @@ async fn with_clip(mood: Mood) -> (Studio, Arc<Fake>) {
 }
 
 async fn shows_a_frame(studio: &Studio) -> bool {
-    matches!(studio.preview_or_placeholder(studio.id("clip.mp4").await).await.unwrap(), Preview::Made(_))
+    matches!(studio.preview_or_placeholder(studio.id("clip.mp4").await, false).await.unwrap(), Preview::Made(_))
 }
 
 #[tokio::test]
@@ -111,13 +111,16 @@ async fn a_view_makes_the_preview_once_an_extractor_appears_and_it_outlasts_the_
 }
 
 #[tokio::test]
-async fn a_time_out_is_reported_and_tried_again() {
+async fn a_time_out_is_reported_and_tried_again_only_by_a_view_or_on_request() {
     let (studio, fake) = with_clip(Mood::TimesOut).await;
     assert_eq!(rows(&studio.previews(PreviewScope::New).await, "errors"), ["clip.mp4"]);
+    let studio = studio.reopen(fake.options()).await;
+    assert_eq!(counts(&studio.previews(PreviewScope::New).await), []);
     assert!(!shows_a_frame(&studio).await);
+    assert_eq!(fake.calls(), [true, false]);
 
     fake.turn(Mood::Works);
-    assert_eq!(counts(&studio.previews(PreviewScope::New).await), [("generated", 1)]);
+    assert_eq!(counts(&studio.previews(PreviewScope::All).await), [("generated", 1)]);
 }
 
 #[tokio::test]
@@ -148,4 +151,19 @@ async fn a_cleared_cache_gets_its_frames_again() {
     studio.previews(PreviewScope::New).await;
     fs::remove_dir_all(studio.root.join("library/previews")).unwrap();
     assert_eq!(counts(&studio.previews(PreviewScope::All).await), [("generated", 1)]);
+}
+
+#[tokio::test]
+async fn a_rebuild_that_gets_no_frame_keeps_the_old_one() {
+    let (studio, fake) = with_clip(Mood::Works).await;
+    studio.previews(PreviewScope::New).await;
+    let path = studio.preview(studio.id("clip.mp4").await).await.unwrap();
+    let frame = fs::read(&path).unwrap();
+
+    for mood in [Mood::Absent, Mood::TimesOut, Mood::Refuses] {
+        fake.turn(mood);
+        let report = studio.finished(studio.keep_up_previews(Upkeep::Rebuild).await.unwrap()).await;
+        assert_eq!(rows(&report, "errors"), ["clip.mp4"]);
+        assert_eq!(fs::read(&path).unwrap(), frame);
+    }
 }

@@ -26,7 +26,7 @@ impl<F: Fn(&[u8]) + Send + Sync> Renderer for Spy<F> {
     }
 }
 
-fn spying(threads: usize, look: impl Fn(&[u8]) + Send + Sync + 'static) -> Options {
+pub(super) fn spying(threads: usize, look: impl Fn(&[u8]) + Send + Sync + 'static) -> Options {
     Options { threads: NonZeroUsize::new(threads).unwrap(), renderer: Arc::new(Spy(look)), ..Options::default() }
 }
 
@@ -40,7 +40,7 @@ fn counting() -> (Options, impl Fn() -> usize) {
 }
 
 /// One thread, which signals that it has reached `new.png` and is stuck there until the sender is dropped.
-fn sticking() -> (Options, Arc<Notify>, mpsc::Sender<()>) {
+pub(super) fn sticking() -> (Options, Arc<Notify>, mpsc::Sender<()>) {
     let (release, released) = mpsc::channel();
     let (released, entered) = (Mutex::new(released), Arc::new(Notify::new()));
     let signal = Arc::clone(&entered);

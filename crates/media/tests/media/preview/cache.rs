@@ -112,7 +112,7 @@ fn identical_files_share_one_preview_named_after_their_content() {
     let hex = ContentHash::of_bytes(&png).to_string();
     let path = fixture.root.path().join("previews").join(&hex[..2]).join(format!("{hex}.webp"));
     assert_eq!(fixture.cache.path(&second.hash), path);
-    assert_eq!(fs::read(&path).unwrap(), expected.webp);
+    assert_eq!(fs::read(&path).unwrap(), expected.bytes);
     assert_eq!((fixture.files(), fixture.renders()), (vec![path], 1));
 }
 

@@ -33,7 +33,7 @@ fn junk_is_refused_with_its_cause() {
 
 #[test]
 fn a_truncated_file_is_refused() {
-    let lossy_webp = render(&file(ImageFormat::Png), 512).webp;
+    let lossy_webp = render(&file(ImageFormat::Png), 512).bytes;
     for file in FORMATS.map(file).into_iter().chain([lossy_webp]) {
         for tenths in 1..10 {
             assert_refused(&file[..file.len() * tenths / 10], "cannot be decoded");
@@ -79,8 +79,8 @@ fn changed_bytes_give_a_preview_or_a_cause() {
         for (place, value) in changes {
             *place.get_mut(&mut bytes) = value;
         }
-        match PictureRenderer.render(&bytes, &Settings { edge: 32, quality: 80 }) {
-            Ok(rendered) => prop_assert!(image::load_from_memory(&rendered.webp).unwrap().width() <= 32),
+        match PictureRenderer.render(&bytes, &Settings { edge: 32, ..Settings::default() }) {
+            Ok(rendered) => prop_assert!(image::load_from_memory(&rendered.bytes).unwrap().width() <= 32),
             Err(cause) => prop_assert!(!cause.0.is_empty()),
         }
     });

@@ -63,7 +63,7 @@ fn a_hang_ends_at_the_time_limit_and_is_not_remembered() {
         let fake = Fake::that(hang);
         let stage = Stage::new("clip.mp4", VIDEO, fake.ffmpeg().with_time_limit(Duration::from_millis(200)));
         for _ in 0..2 {
-            assert!(matches!(stage.ensure(stage.clip()), Outcome::Interrupted(cause) if cause.contains("time")));
+            assert!(matches!(stage.ensure(stage.clip()), Outcome::TimedOut));
             assert!(!fake.is_running());
         }
     }

@@ -39,8 +39,8 @@ fn a_large_jpeg_looks_the_same_at_every_decoding_scale() {
 #[test]
 fn higher_quality_takes_more_bytes() {
     let png = encoded(&scene(1, 96, 96), ImageFormat::Png);
-    let sizes =
-        [0, 80, 255].map(|quality| PictureRenderer.render(&png, &Settings { edge: 512, quality }).unwrap().webp.len());
+    let sizes = [0, 80, 255]
+        .map(|quality| PictureRenderer.render(&png, &Settings { quality, ..Settings::default() }).unwrap().bytes.len());
     assert!(sizes.is_sorted_by(|smaller, larger| smaller < larger), "{sizes:?}");
 }
 

@@ -37,7 +37,7 @@ pub fn render(bytes: &[u8], edge: u32) -> Rendered {
 }
 
 pub fn preview(bytes: &[u8], edge: u32) -> RgbaImage {
-    image::load_from_memory_with_format(&render(bytes, edge).webp, ImageFormat::WebP).unwrap().into_rgba8()
+    image::load_from_memory_with_format(&render(bytes, edge).bytes, ImageFormat::WebP).unwrap().into_rgba8()
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use image::{DynamicImage, ImageFormat};
-use promptarium_media::preview::{ContentHash, Settings, identify};
+use promptarium_media::preview::{ContentHash, identify};
 
 use super::pictures::{FORMATS, encoded, render, scene};
 
@@ -27,6 +27,12 @@ fn identifying_a_file_gives_the_digest_that_its_preview_would() {
         file.write_all(&bytes).unwrap();
 
         let expected = (ContentHash::of_bytes(&bytes), Some(render(&bytes, 16).pixel_digest));
-        assert_eq!(identify(&file, &Settings { edge: 16, ..Settings::default() }).unwrap(), expected, "{format:?}");
+        assert_eq!(identify(&file).unwrap(), expected, "{format:?}");
     }
+}
+
+#[test]
+fn a_jpeg_has_the_same_digest_whatever_the_size_of_its_preview() {
+    let jpeg = encoded(&scene(1, 96, 64), ImageFormat::Jpeg);
+    assert_eq!(render(&jpeg, 8).pixel_digest, render(&jpeg, 512).pixel_digest);
 }

@@ -1,4 +1,4 @@
-//! Running ffmpeg within limits.
+//! Running an outside program within limits.
 
 use std::io::{self, Read};
 use std::process::{Child, Command, Stdio};
@@ -65,7 +65,7 @@ impl Limits<'_> {
         if self.stop.load(Ordering::Relaxed) {
             Err(NoFrame::Unavailable)
         } else if Instant::now() >= self.end {
-            Err(NoFrame::Interrupted("ffmpeg ran out of time".into()))
+            Err(NoFrame::TimedOut)
         } else {
             Ok(())
         }

@@ -1,0 +1,48 @@
+//! The settings.
+
+use actix_web::web::{Data, Json, ReqData};
+use actix_web::{get, patch};
+use promptarium_jobs::{Engine, SettingsState};
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use crate::access::ThroughPack;
+use crate::error::{ApiError, Code, Result};
+
+pub(super) fn configure(app: &mut ServiceConfig<'_>) {
+    app.service(get_settings).service(change_settings);
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SettingsChange {
+    /// The revision that the change was made from. Without it, the change is made whatever the file holds.
+    revision: Option<String>,
+    /// Any part of `Settings`. Null gives a key its default.
+    settings: Value,
+}
+
+/// The settings in force, as their file holds them now.
+#[utoipa::path(responses((status = OK, description = "The settings", body = SettingsState)))]
+#[get("/api/v1/settings")]
+async fn get_settings(engine: Data<Engine>) -> Result<Json<SettingsState>> {
+    Ok(Json(engine.reload_settings().await?))
+}
+
+/// Saves the keys that are sent, all or none. They take effect at once.
+#[utoipa::path(responses((status = OK, description = "The settings now", body = SettingsState)))]
+#[patch("/api/v1/settings")]
+async fn change_settings(
+    engine: Data<Engine>,
+    change: Json<SettingsChange>,
+    pack: Option<ReqData<ThroughPack>>,
+) -> Result<Json<SettingsState>> {
+    let SettingsChange { revision, settings } = change.into_inner();
+    if pack.is_some() && settings.pointer("/backups/folder").or(settings.get("backups.folder")).is_some() {
+        let message = "`backups.folder` cannot be set through ComfyUI's port. Open Promptarium's own address.";
+        return Err(ApiError::new(Code::OutsideAllowed, message));
+    }
+    Ok(Json(engine.change_settings(settings, revision).await?))
+}
