@@ -73,6 +73,24 @@ fn a_library_too_damaged_to_open_says_what_to_run_and_is_kept_by_the_restore() {
 }
 
 #[test]
+fn the_log_of_a_killed_server_is_kept_with_its_damaged_database_and_never_meets_the_restored_one() {
+    let sandbox = with_backup();
+    let served = Served::with(&mut sandbox.command(&Served::AS_IT_IS)).unwrap();
+    assert_eq!(served.send("POST", "prompts", r#"{"text": "only in the log"}"#).unwrap().0, 200);
+    drop(served);
+    let mut bytes = fs::read(sandbox.path("library/library.db")).unwrap();
+    let half = bytes.len() / 2;
+    bytes[half..].fill(0xAA);
+    fs::write(sandbox.path("library/library.db"), bytes).unwrap();
+
+    sandbox.stdout(&["restore", "backup.db", "--yes"]);
+    assert_eq!((fox_rating(&sandbox), sandbox.json(&["prompts", "only"])), (2, vec![]));
+    sandbox.stdout(&["check"]);
+    let mut kept = fs::read_dir(sandbox.path("library/backups")).unwrap().flat_map(|entry| fs::read(entry?.path()));
+    assert!(kept.any(|bytes| String::from_utf8_lossy(&bytes).contains("only in the log")));
+}
+
+#[test]
 fn every_old_folder_leads_to_the_library_through_a_chain_of_moves_and_back() {
     let sandbox = with_backup();
     fs::write(sandbox.path("library/pack.json"), "{}").unwrap();

@@ -77,7 +77,6 @@ impl ClosedLibrary {
             if with_database::<i64>(&database, count).await? != seen {
                 return Err(Error::PlanChanged);
             }
-            self.fold_log().await?;
         }
         let kept = keep_before_restore(&self.folder).await?;
         let is_damaged = match self.fold_log().await {
