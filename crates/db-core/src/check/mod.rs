@@ -41,16 +41,7 @@ impl Library {
 
 /// A line for each kind of damage in any database of the present format. It is an error if a check cannot be made.
 pub(crate) async fn faults(connection: &mut SqliteConnection) -> Result<Vec<String>> {
-    faults_but(connection, &[]).await
-}
-
-/// The same, for a caller that has verified the pages and the documents itself.
-pub(crate) async fn broken_invariants(connection: &mut SqliteConnection) -> Result<Vec<String>> {
-    faults_but(connection, &["integrity", "documents"]).await
-}
-
-async fn faults_but(connection: &mut SqliteConnection, skipped: &[&str]) -> Result<Vec<String>> {
-    let (checks, failure) = run(connection, |check| check.is_damage && !skipped.contains(&&*check.name)).await?;
+    let (checks, failure) = run(connection, |check| check.is_damage).await?;
     let faults = Vec::from_iter(checks.iter().flat_map(|check| &check.findings).map(Finding::to_string));
     // Damage can be why a check failed, and then says more than the failure does.
     failure.filter(|_| faults.is_empty()).map_or(Ok(faults), Err)
