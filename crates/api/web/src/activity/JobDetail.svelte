@@ -12,6 +12,14 @@
 
   const { job }: { job: Job } = $props();
 
+  /** The sections of System that show what some kinds of job leave behind. */
+  const RESULTS: Record<string, [section: string, label: string]> = {
+    health: ['overview', 'See the latest check'],
+    repair: ['overview', 'See the latest check'],
+    backup: ['backup', 'See the backups'],
+  };
+  const result = $derived(RESULTS[job.kind]);
+
   const report = new Resource<JobReport>();
   const load = paced(500, () =>
     report.load((signal) =>
@@ -61,6 +69,7 @@
         </ol>
       </section>
     {/if}
+    {#if result}<a class="link" href="#/system?section={result[0]}">{result[1]}</a>{/if}
     <a
       class="button"
       href={serverUrl(`/api/v1/jobs/${job.id}`)}
@@ -109,7 +118,7 @@
     text-decoration: underline;
   }
 
-  .button {
+  .detail > a {
     justify-self: start;
   }
 </style>

@@ -24,7 +24,7 @@
 
 <Table columns={['', 'Now', 'Backup', 'Change']}>
   {#each ROWS.filter(([key]) => key === 'images' || live?.[key] || backup[key]) as [key, name] (key)}
-    {@const change = live ? backup[key] - live[key] : 0}
+    {const change = $derived(live ? backup[key] - live[key] : 0)}
     <tr>
       <th>{name}</th>
       <td>{live ? formatNumber(live[key]) : '?'}</td>

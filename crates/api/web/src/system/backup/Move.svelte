@@ -22,13 +22,13 @@
 
 <Panel
   title="Move library"
-  text="Moves the library to another folder or drive while you keep working. Your picture folders stay where they are."
+  text="Moves the library to another folder on the computer that runs Promptarium, while you keep working. Your picture folders stay where they are."
 >
   <form {onsubmit}>
     <input
       class="field"
       aria-label="New folder of the library"
-      placeholder="Folder on the computer that runs Promptarium"
+      placeholder="/path/to/new/folder"
       spellcheck="false"
       bind:value={folder}
     />

@@ -70,7 +70,7 @@
     {#if outdated}
       <button class="button primary" onclick={compare}>Compare again</button>
     {:else if review.value}
-      {@const staged = review.value}
+      {const staged = $derived(review.value)}
       <button class="button danger" disabled={restoring.busy} onclick={() => restore(staged)}>
         Replace the library
       </button>

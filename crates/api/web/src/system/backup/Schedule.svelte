@@ -11,7 +11,9 @@
       key: 'backups.daily',
       kind: 'switch',
       name: 'Back up daily',
-      remark: next ? `The next is due ${formatTime(next)}` : undefined,
+      remark: next
+        ? `Next ${next > Date.now() ? formatTime(next) : 'in a few minutes'}, if anything has changed`
+        : undefined,
     },
     {
       key: 'backups.before_risky_work',
@@ -19,13 +21,20 @@
       name: 'Back up before risky work',
       remark: 'Such as maintenance or an import',
     },
-    { key: 'backups.keep', kind: 'number', name: 'Backups to keep', min: 1, max: 1000 },
+    {
+      key: 'backups.keep',
+      kind: 'number',
+      name: 'Backups to keep',
+      remark: 'So many daily ones, and as many made on request',
+      min: 1,
+      max: 1000,
+    },
     {
       key: 'backups.folder',
       kind: 'folder',
       name: 'Backup folder',
       remark: 'One on another drive also survives the loss of this one',
-      placeholder: "backups, in the library's folder",
+      placeholder: "In the library's folder",
     },
   ]);
 </script>

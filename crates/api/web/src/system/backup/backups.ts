@@ -13,5 +13,6 @@ export const REASONS: Record<Backup['reason'], string> = {
   maintenance: 'Before maintenance',
   import: 'Before an import',
   restore: 'Before a restore',
+  repair: 'Before a repair',
   migration: 'Before an upgrade',
 };

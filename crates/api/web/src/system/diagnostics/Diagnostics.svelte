@@ -29,14 +29,16 @@
 <Panel title="Diagnostics" text="What to include when you report a problem.">
   <Loaded from={diagnostics}>
     {#snippet children(found)}
-      {@const facts = Object.entries({
-        Promptarium: found.version,
-        Platform: found.platform,
-        SQLite: found.sqlite,
-        'Worker threads in use': `${found.threads}, on ${found.cores} cores`,
-        FFmpeg: found.ffmpeg ?? 'Not found',
-        'JPEG XL encoder': found.jxl_encoder ?? 'Not found',
-      })}
+      {const facts = $derived(
+        Object.entries({
+          Promptarium: found.version,
+          Platform: found.platform,
+          SQLite: found.sqlite,
+          'Worker threads in use': `${found.threads}, on ${found.cores} cores`,
+          FFmpeg: found.ffmpeg ?? 'Not found',
+          'JPEG XL encoder': found.jxl_encoder ?? 'Not found',
+        }),
+      )}
       {#each facts as [name, value] (name)}<Line {name}>{value}</Line>{/each}
       <CopyButton text={facts.map((fact) => fact.join(': ')).join('\n')} what="the diagnostics" />
     {/snippet}

@@ -12,7 +12,7 @@
   import Underway from '../Underway.svelte';
   import Warning from '../Warning.svelte';
   import CheckRow from './CheckRow.svelte';
-  import { readHealth } from './stats';
+  import { readHealth, type Check } from './stats';
 
   const health = new Reading(readHealth).follow();
   let repairing = $state(false);
@@ -23,6 +23,8 @@
       [],
   );
 
+  const passedLast = (a: Check, b: Check) =>
+    Number(a.state === 'passed') - Number(b.state === 'passed');
   const check = () => jobs.start(body(api.POST('/api/v1/system/health')));
   const repair = async () => jobs.announce(await body(api.POST('/api/v1/system/repair')));
 </script>
@@ -40,7 +42,9 @@
           <span class="muted">Checked {formatTime(report.checked_at)}</span>
         </p>
         <ul>
-          {#each report.checks as result (result.name)}<CheckRow check={result} />{/each}
+          {#each report.checks.toSorted(passedLast) as result (result.name)}<CheckRow
+              check={result}
+            />{/each}
         </ul>
       {/if}
     {/snippet}

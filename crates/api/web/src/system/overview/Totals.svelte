@@ -16,9 +16,9 @@
     ],
     ['Prompts', counts.prompts, '#/library', formatCount(counts.variants, 'variant')],
     ['Runs', counts.runs, '#/history'],
-    ['Tags', counts.tags, '#/tags', formatCount(counts.collections, 'collection')],
+    ['Tags', counts.tags, '#/tags'],
     ['Favourites', counts.favorites, search('is:favorite'), `${formatNumber(counts.rated)} rated`],
-    ['Need review', counts.awaiting_review, '#/review'],
+    ['Needs review', counts.awaiting_review, '#/review'],
     ['Missing', counts.missing, search('is:missing')],
     ['In the trash', counts.trashed, '#/trash', formatBytes(counts.trash_bytes)],
   ]);

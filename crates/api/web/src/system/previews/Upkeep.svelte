@@ -54,7 +54,7 @@
 </script>
 
 {#snippet button(action: Action)}
-  {@const { label, useful } = actions[action]}
+  {const { label, useful } = $derived(actions[action])}
   <button class="button" disabled={!useful} onclick={() => (chosen = action)}>{label}…</button>
 {/snippet}
 
@@ -71,7 +71,7 @@
 <Underway {job} />
 
 {#if chosen}
-  {@const action = chosen}
+  {const action = $derived(chosen)}
   <Confirm
     title="{actions[action].label} previews"
     action={actions[action].label}

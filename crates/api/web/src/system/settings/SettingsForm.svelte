@@ -53,8 +53,8 @@
   {#snippet children({ settings: saved, revision, problem })}
     <form {onsubmit}>
       {#each fields as field (field.key)}
-        {@const stored = valueOf(saved, field.key)}
-        {@const typed = draft?.edits[field.key]}
+        {const stored = $derived(valueOf(saved, field.key))}
+        {const typed = $derived(draft?.edits[field.key])}
         <Setting
           {field}
           value={typed === undefined ? stored : typed}
