@@ -30,7 +30,7 @@
       ...Object.fromEntries(only),
       a: () => keepers.choose(group, ids),
       r: () => keepers.choose(group, []),
-      Enter: event.target === event.currentTarget ? () => onview(kept[0]!) : undefined,
+      Enter: event.target === event.currentTarget ? () => kept[0] && onview(kept[0]) : undefined,
     });
   }
 </script>
@@ -54,6 +54,7 @@
   <ul>
     {#each shown as file, at (file.id)}
       {const stays = $derived(kept.includes(file.id))}
+      {const isLast = $derived(stays && kept.length === 1)}
       {const place = $derived(placeName(file.source_id, file.path))}
       <li class={{ stays }}>
         <button class="picture" aria-label="View {place}" onclick={() => onview(file.id)}>
@@ -71,12 +72,13 @@
                 type="checkbox"
                 aria-label="Keep {place}"
                 checked={stays}
-                disabled={stays && kept.length === 1}
+                title={isLast ? 'One file always stays' : undefined}
+                onclick={(event) => isLast && event.preventDefault()}
                 onchange={() => keepers.toggle(group, file.id)}
               />
               Keep
             </label>
-            {#if !stays || kept.length > 1}
+            {#if !isLast}
               <button
                 class="link"
                 aria-label="Keep only {place}"
@@ -174,7 +176,7 @@
     min-height: var(--control);
   }
 
-  input:disabled {
-    opacity: 1;
+  input {
+    accent-color: var(--positive);
   }
 </style>
