@@ -136,10 +136,12 @@ pub(crate) trait DatabaseResult<T> {
 
 impl<T> DatabaseResult<T> for sqlx::Result<T> {
     fn db(self) -> Result<T> {
-        use libsqlite3_sys::{SQLITE_BUSY, SQLITE_CORRUPT, SQLITE_FULL};
+        use libsqlite3_sys::{SQLITE_BUSY, SQLITE_CORRUPT, SQLITE_FULL, SQLITE_IOERR_SHMSIZE};
         self.map_err(|error| match primary_code(&error) {
             Some(SQLITE_BUSY) => Error::Busy,
             Some(SQLITE_FULL) => Error::DiskFull,
+            // Opening needs room for the log's index, and SQLite calls the lack of it an I/O error.
+            _ if extended_code(&error) == Some(SQLITE_IOERR_SHMSIZE) => Error::DiskFull,
             Some(SQLITE_CORRUPT) => Error::Damaged("SQLite found a malformed page".into()),
             _ if matches!(error, sqlx::Error::PoolTimedOut) => Error::Busy,
             _ => Error::Storage(error.to_string()),
@@ -148,6 +150,9 @@ impl<T> DatabaseResult<T> for sqlx::Result<T> {
 }
 
 pub(crate) fn primary_code(error: &sqlx::Error) -> Option<i32> {
-    let extended: i32 = error.as_database_error()?.code()?.parse().ok()?;
-    Some(extended & 0xff)
+    Some(extended_code(error)? & 0xff)
+}
+
+fn extended_code(error: &sqlx::Error) -> Option<i32> {
+    error.as_database_error()?.code()?.parse().ok()
 }

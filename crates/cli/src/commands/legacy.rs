@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
+use promptarium_db_core::disk::Partial;
 use promptarium_db_core::portable::legacy::OldLibrary;
 use promptarium_jobs::{AfterScan, Engine, FolderState, LegacyImport, LegacyReport, OldFolder};
 
@@ -23,7 +24,7 @@ pub fn parse_map(text: &str) -> Result<(String, PathBuf), String> {
 pub async fn vet(database: &Path, library: &Path) -> Result<()> {
     let library = std::path::absolute(library)?;
     let nearest = library.ancestors().find(|folder| folder.is_dir()).unwrap_or(&library);
-    let scratch = tempfile::Builder::new().prefix(".promptarium-import").tempdir_in(nearest)?;
+    let scratch = Partial::new(nearest)?;
     OldLibrary::snapshot(database, scratch.path()).await?.close().await;
     Ok(())
 }

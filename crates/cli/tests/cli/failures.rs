@@ -45,6 +45,18 @@ fn a_file_that_is_not_a_library_is_left_as_it_is() {
     assert!(ran.status == 1 && ran.stderr.contains("is not a Promptarium library"), "{ran}");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_disk_too_full_to_open_the_library_is_called_full() {
+    let sandbox = Sandbox::scanned();
+    let no_room = r#"trap "" XFSZ; ulimit -f 1; exec "$0" search --library "$1""#;
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", no_room, env!("CARGO_BIN_EXE_promptarium")]).arg(sandbox.path("library"));
+    let stderr = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert!(stderr.contains("is full") && stderr.contains("hint: free some space"), "{stderr}");
+    assert_eq!(sandbox.stdout(&["search", "--count"]), "3\n");
+}
+
 #[test]
 fn a_newer_library_is_left_as_it_is() {
     let sandbox = Sandbox::scanned();

@@ -1,7 +1,7 @@
 //! Importing libraries of the Python Prompt Manager.
 
 mod middle;
-mod newest;
+pub mod newest;
 mod sample;
 
 use std::fs;

@@ -9,9 +9,9 @@ use promptarium_db_core::Sha256;
 use super::*;
 use crate::pictures::{ambiguous_picture, picture, png, workflow};
 
-const MAP: [&str; 2] = ["--map", r"d:\COMFY\output=output"];
+pub const MAP: [&str; 2] = ["--map", r"d:\COMFY\output=output"];
 
-async fn newest() -> Sandbox {
+pub async fn newest() -> Sandbox {
     let sandbox = Sandbox::new();
     let (fox, doubt) = (fs::read(sandbox.path("output/fox.png")).unwrap(), ambiguous_picture("a hare", "a wolf", 7));
     sandbox.save("output/doubt.png", &doubt);

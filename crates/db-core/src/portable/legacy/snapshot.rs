@@ -12,6 +12,7 @@ use sqlx::{ConnectOptions, SqlitePool};
 
 use super::values::Row;
 use crate::sql::{Statement, assembled};
+use crate::steps::step;
 use crate::{Error, Result, Stamp};
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -33,10 +34,9 @@ impl OldLibrary {
         path.is_file() && head(path, MAGIC.len() as u64).is_ok_and(|head| head == MAGIC)
     }
 
-    /// Copies `database` and its log into the empty folder `scratch`, and opens the copy if it is sound.
-    pub async fn snapshot(database: &Path, scratch: &Path) -> Result<Self> {
-        let copy = scratch.join("snapshot.db");
-        let (from, to) = (database.to_owned(), copy.clone());
+    /// Copies `database` and its log to `copy`, which is alone in its folder, and opens that if it is sound.
+    pub async fn snapshot(database: &Path, copy: &Path) -> Result<Self> {
+        let (from, to) = (database.to_owned(), copy.to_owned());
         let copied = tokio::task::spawn_blocking(move || copy_at_rest(&from, &to)).await;
         copied.map_err(|cause| Error::Storage(cause.to_string()))??;
 
@@ -143,6 +143,7 @@ fn copy_at_rest(from: &Path, to: &Path) -> Result<()> {
         for suffix in ["", "-wal", "-journal"] {
             // `fs::copy` would carry over a read-only mode.
             let mut copy = File::create(beside(to, suffix)).map_err(unreadable)?;
+            step("import.snapshot").map_err(unreadable)?;
             match File::open(beside(from, suffix)) {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 file => _ = file.and_then(|mut file| io::copy(&mut file, &mut copy)).map_err(unreadable)?,

@@ -16,6 +16,7 @@ use crate::portable::{ImportReport, Portable, RecordKind};
 use crate::review::overrule;
 use crate::search::views::MOST_VIEWS;
 use crate::sql::{json_list, map_rows, with_values};
+use crate::steps::database_step;
 use crate::{FileReading, ImageId, ImageState, Library, PackedDocument, Result, SourceId, documents};
 
 impl Library {
@@ -52,6 +53,7 @@ impl Library {
         }
         let mut transaction = self.begin(Durability::Synced).await?;
         keep(&mut transaction, &[receipt("step", &name)]).await?;
+        database_step("import.receipt")?;
         self.publish(transaction).await
     }
 
@@ -78,6 +80,7 @@ impl Library {
         let update = sqlx::query(sql).bind(ImageState::Replaced as i64).bind(ImageState::Missing as i64);
         update.bind(json_list(ids.iter().map(|id| id.0))).execute(&mut *transaction).await.db()?;
         keep(&mut transaction, &Vec::from_iter(lost.iter().map(receipt_of))).await?;
+        database_step("import.lost-files")?;
         self.publish(transaction).await.map(|()| lost.len() as u64)
     }
 
@@ -111,6 +114,7 @@ impl Library {
         )
         .await?;
         overrule::apply_to_contents(&mut transaction, links.iter().map(|&(content, _)| content).collect()).await?;
+        database_step("import.links")?;
         self.publish(transaction).await.map(|()| links.len() as u64)
     }
 

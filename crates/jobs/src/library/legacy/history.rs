@@ -39,6 +39,7 @@ impl Engine {
                 }
             };
             self.tie_old_outputs(&mut runs, sources).await?;
+            promptarium_db_core::steps::database_step("import.runs")?;
             self.library.record_runs(id, &runs, Recording::Imported).await?;
         }
         Ok(count)

@@ -12,10 +12,11 @@ mod old_path;
 use std::path::PathBuf;
 
 use promptarium_db_core as db;
+use promptarium_db_core::disk::Partial;
 use promptarium_db_core::portable::legacy::{Fate, OldLibrary, OldRecords, TableAccount};
 use promptarium_db_core::portable::{ImportReport, Remark};
+use promptarium_db_core::steps::{database_step, step};
 use serde::Serialize;
-use tempfile::TempDir;
 use tokio::sync::oneshot;
 
 pub use self::finding::{FoundLibrary, old_databases};
@@ -25,9 +26,6 @@ use super::scan::{Progress, counted};
 use super::workers::blocking;
 use super::{AfterScan, Engine, Error, PreviewScope, Result};
 use crate::registry::{Admission, JobContext, JobFailure, JobSpec, JobSummary, OnConflict, OutcomeRow};
-
-/// The job's snapshot, in the library's folder. What a killed import left there is removed by the next.
-const SCRATCH: &str = ".import";
 
 /// Which old library to import, and where its files are now.
 #[derive(Clone, Debug, Default)]
@@ -69,8 +67,7 @@ impl Engine {
     /// Reports what [`import_legacy`](Self::import_legacy) would do, and changes nothing.
     pub async fn preview_legacy(&self, import: &LegacyImport) -> Result<LegacyReport> {
         let _lease = self.jobs.lease()?;
-        let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(self.library.folder());
-        let report = self.read_old(import, scratch.map_err(Error::UploadNotHeld)?, None).await?;
+        let report = self.read_old(import, None).await?;
         report.ok_or(crate::registry::Error::ShuttingDown.into())
     }
 
@@ -107,14 +104,12 @@ impl Engine {
         after: AfterScan,
         job: &JobContext,
     ) -> Result<Option<LegacyReport>> {
+        job.status("Backing up the library");
+        self.safety_backup(db::backup::Reason::Import).await?;
         job.status("Copying the old library");
-        let folder = self.library.folder().to_owned();
-        let scratch = blocking(move || {
-            _ = std::fs::remove_dir_all(folder.join(SCRATCH));
-            tempfile::Builder::new().prefix(SCRATCH).rand_bytes(0).tempdir_in(folder).map_err(Error::UploadNotHeld)
-        });
-        let Some(report) = self.read_old(import, scratch.await?, Some(job)).await? else { return Ok(None) };
+        let Some(report) = self.read_old(import, Some(job)).await? else { return Ok(None) };
         self.library.keep_receipt(&finding::receipt(&import.database)).await?;
+        _ = step("import.done");
         if after == AfterScan::MakePreviews
             && let Err(error) = self.make_previews(PreviewScope::New).await
         {
@@ -124,12 +119,8 @@ impl Engine {
     }
 
     /// Without a job it is a dry run. It gives nothing if it is cancelled.
-    async fn read_old(
-        &self,
-        import: &LegacyImport,
-        scratch: TempDir,
-        job: Option<&JobContext>,
-    ) -> Result<Option<LegacyReport>> {
+    async fn read_old(&self, import: &LegacyImport, job: Option<&JobContext>) -> Result<Option<LegacyReport>> {
+        let scratch = Partial::new(self.library.folder()).map_err(Error::UploadNotHeld)?;
         let old = OldLibrary::snapshot(&import.database, scratch.path()).await?;
         let report = self.take_in(&old, import, job).await;
         old.close().await;
@@ -150,6 +141,7 @@ impl Engine {
         let records = old.read().await?;
         let survey = Survey::of(self, import).await?;
         let (mut folders, records) = blocking(move || Ok((survey.folders(&records)?, records))).await?;
+        database_step("import.sources")?;
         self.settle_folders(&mut folders, dry_run).await?;
 
         status("Finding marked files");
@@ -168,6 +160,7 @@ impl Engine {
         let merge = self.library.import_once(portable, dry_run).await?;
 
         if let Some(job) = job {
+            database_step("import.scan")?;
             self.run_scan(AfterScan::Stop, job.clone()).await?;
             let done = self.jobs.follow(job.id()).map_or(0, |summary| summary.borrow().processed);
             job.set_total(done + links.len() as u64);

@@ -1,7 +1,7 @@
 //! Moving one file into or out of a trash folder. Each move is one rename that replaces nothing.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
