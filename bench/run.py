@@ -17,6 +17,7 @@ import previews
 import routes
 import scans
 import searches
+import storage
 from inputs import DEFAULT_SEED, Inputs
 from table import Row, Verdict, render
 
@@ -31,6 +32,7 @@ MEASUREMENTS: dict[str, Callable[[Inputs], Iterator[Row]]] = {
     "memory": memory.measure,
     "crash": crashes.measure,
     "legacy": legacy.measure,
+    "storage": storage.measure,
 }
 
 
