@@ -187,10 +187,13 @@ async fn keep(connection: &mut SqliteConnection, kind: Described, records: &[Rec
 /// Deletes the first record of each move, and counts its runs for the second.
 async fn retire(connection: &mut SqliteConnection, owner: Owner, moves: &[(i64, i64)]) -> Result<()> {
     let column = if owner == Owner::Prompt { "prompt_id" } else { "pair_id" };
-    // The column has no index, so the moves are made a table that SQLite can give one.
+    // The column has no index, so the links are read once, against an index that SQLite gives the moves.
     let sql = format!(
         "WITH moved (old, new) AS MATERIALIZED (SELECT CAST(value ->> 0 AS INTEGER), value ->> 1 FROM json_each(?))
-         UPDATE run_prompts SET {column} = new FROM moved WHERE {column} = old"
+         UPDATE run_prompts SET {column} = new FROM (
+            SELECT run_id AS run, positive_id AS positive, negative_id AS negative, new
+            FROM run_prompts CROSS JOIN moved ON old = {column})
+         WHERE run_id = run AND positive_id = positive AND negative_id = negative"
     );
     assembled(sql).bind(json!(moves).to_string()).execute(&mut *connection).await.db()?;
     remove(connection, owner, &Vec::from_iter(moves.iter().map(|&(old, _)| old))).await

@@ -54,7 +54,7 @@ async fn rows(connection: &mut SqliteConnection, gone: &[ImageId], offline: &[So
     map_rows(&select.fetch_all(connection).await.db()?, |columns| {
         let place = Place::take(columns)?;
         let cautions = [columns.take::<bool>()?.then_some(MARKED), columns.take::<bool>()?.then_some(LAST_WORKFLOW)];
-        let source = place.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let source = format!("in {}", place.root.file_name().unwrap_or_default().display());
         let facts =
             (place.full_path().to_string_lossy().into_owned(), place.stamp.size, place.stamp.modified, cautions);
         let mut row = Row::new(place.id.0, place.shown_path.clone(), source, &facts);

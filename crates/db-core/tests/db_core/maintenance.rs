@@ -126,6 +126,16 @@ async fn a_group_is_protected_where_a_title_or_a_variants_details_would_be_lost(
 }
 
 #[tokio::test]
+async fn a_group_is_protected_while_a_saved_view_searches_for_a_prompt_that_would_go() {
+    let library = TestLibrary::with(&foxes()).await;
+    let id = prompt(&library, "a red fox ,").await.id;
+    let view =
+        format!(r#"INSERT INTO saved_views (name, position, state) VALUES ('Foxes', 0, '{{"q":"prompt:{id}"}}')"#);
+    library.plant(&view).await;
+    assert!(library.duplicate_prompts().await.unwrap()[0].protections[0].contains("saved view"));
+}
+
+#[tokio::test]
 async fn only_prompts_that_nobody_made_or_used_are_pruned() {
     let texts = ["stray", "titled", "shielded", "ran", "paired", "negative", "rated variant"];
     let library = TestLibrary::with(&texts.map(|text| made(text, text, &format!("not {text}"), 1))).await;
