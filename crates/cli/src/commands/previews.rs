@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
-use indicatif::HumanBytes;
+use promptarium_db_core::disk::megabytes;
 use promptarium_jobs::{Engine, PreviewAmount, PreviewStatus, Upkeep};
 
 use super::scan::see_through;
@@ -52,12 +52,12 @@ pub async fn run(engine: &Engine, action: Option<PreviewAction>, output: &mut Ou
 
 fn describe(PreviewStatus { stored, outdated, orphans, missing, failed, cap_bytes }: PreviewStatus) -> String {
     let [stored, outdated, orphans] = [stored, outdated, orphans].map(amount);
-    let cap = cap_bytes.map_or("none".to_owned(), |cap| HumanBytes(cap).to_string());
+    let cap = cap_bytes.map_or("none".to_owned(), |cap| format!("{} MiB", cap >> 20));
     format!(
         "Stored: {stored}\nOutdated: {outdated}\nOrphans: {orphans}\nMissing: {missing}\nFailed: {failed}\nCap: {cap}"
     )
 }
 
 fn amount(PreviewAmount { count, bytes }: PreviewAmount) -> String {
-    format!("{} ({})", counted(count, "preview"), HumanBytes(bytes))
+    format!("{} ({})", counted(count, "preview"), megabytes(bytes))
 }

@@ -51,3 +51,18 @@ fn a_server_rotates_its_log_changes_its_level_live_and_logs_no_secret() {
     assert!(!whole.contains(token.trim()) && !whole.contains("hush") && !whole.contains("red fox"));
     assert_eq!(fs::read_dir(sandbox.path("library/logs")).unwrap().count(), 2);
 }
+
+#[test]
+fn the_settings_and_the_log_follow_a_move() {
+    let sandbox = Sandbox::scanned();
+    sandbox.stdout(&["settings", "set", "backups.keep", "3"]);
+    let _server = Served::start(&sandbox);
+
+    sandbox.stdout(&["move", sandbox.path("moved").to_str().unwrap()]);
+    sandbox.stdout(&["settings", "set", "threads", "1"]);
+
+    let log = || fs::read_to_string(sandbox.path("moved/logs/promptarium.log")).unwrap_or_default();
+    wait_until("the change is logged in the new folder", || log().contains(r#""keep":3"#));
+    assert_eq!(log().matches("keeping the library current").count(), 2);
+    assert!(!sandbox.path("library/logs").exists());
+}

@@ -102,7 +102,7 @@ impl Engine {
 
     /// Shows each stored preview to `visit`, in the order of their hashes.
     pub(super) async fn census(&self, mut visit: impl FnMut(Entry)) -> Result<()> {
-        self.in_cache(|cache| Ok(cache.store().refresh())).await?;
+        self.act_on_cache(|cache| cache.store().refresh()).await?;
         for first_byte in 0..=u8::MAX {
             let mut files = self.in_cache(move |cache| cache.store().list(first_byte)).await?;
             if files.is_empty() {
@@ -172,6 +172,15 @@ impl Engine {
         blocking(move || {
             let _in_hand = in_hand;
             call(&cache).map_err(Error::FileUnreadable)
+        })
+        .await
+    }
+
+    /// The same for a call that cannot fail.
+    pub(super) async fn act_on_cache(&self, call: fn(&Cache)) -> Result<()> {
+        self.in_cache(move |cache| {
+            call(cache);
+            Ok(())
         })
         .await
     }

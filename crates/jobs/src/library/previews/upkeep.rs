@@ -51,7 +51,7 @@ impl Engine {
                 Upkeep::Rebuild => engine.run_replacement(Redo::All, &job).await?,
                 Upkeep::Convert | Upkeep::Missing => engine.run_replacement(Redo::Outdated, &job).await?,
             };
-            engine.in_cache(|cache| Ok(cache.store().remove_empty_shelves(cache.settings()))).await?;
+            engine.act_on_cache(|cache| cache.store().remove_empty_shelves(cache.settings())).await?;
             Ok(if job.is_cancelled() { format!("Cancelled. {line}") } else { line })
         };
         Ok(self.jobs.start(spec, work).await?)
@@ -104,7 +104,7 @@ impl Engine {
 
     async fn run_removal(&self, all: bool, job: &JobContext) -> Result<String> {
         if all {
-            self.in_cache(|cache| Ok(cache.drop_writes_in_flight())).await?;
+            self.act_on_cache(|cache| cache.drop_writes_in_flight()).await?;
         }
         let mut files = Vec::new();
         self.census(|entry| files.extend((all || entry.is_orphan()).then_some(entry.file))).await?;
