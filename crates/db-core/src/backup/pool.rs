@@ -210,8 +210,10 @@ impl Pool {
     /// `newest` stays even if the clock has gone back. Other libraries may share a chosen folder, so theirs stay too.
     /// What cannot be removed now is tried again after the next backup.
     pub(super) fn prune(&self, newest: &Backup, keep: usize) {
+        // A library that starts afresh where one was lost must not push out the backups that could bring it back.
+        let of_any_owner = self.is_own && !matches!(newest.reason, Reason::Daily | Reason::Manual);
         let rivals = self.list().unwrap_or_default().into_iter().filter(|old| {
-            old.reason == newest.reason && old.name != newest.name && (self.is_own || old.owner == newest.owner)
+            old.reason == newest.reason && old.name != newest.name && (of_any_owner || old.owner == newest.owner)
         });
         for old in rivals.skip(keep.saturating_sub(1)).filter(|old| old.reason != Reason::Migration) {
             if step("backup", "prune").and_then(|()| fs::remove_file(&old.path)).is_ok() {

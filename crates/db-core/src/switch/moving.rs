@@ -1,6 +1,6 @@
 //! Moving a library to another folder.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use super::carrying::{Copied, carried_names, copy_checked, measure, mirror};
 use super::location::{MARKER, POINTER, has_arrived, is_same, locate, named_in, remove_if_there};
 use super::{ClosedLibrary, EndedJob};
 use crate::steps::step;
-use crate::{DATABASE_FILE, Error, Result, disk, network};
+use crate::{DATABASE_FILE, Error, Result, disk, network, schema};
 
 const ARRIVING_FILE: &str = "library.db.arriving";
 
@@ -36,6 +36,8 @@ pub struct Move {
     to: PathBuf,
     /// The folders that it made, innermost first. `None` while there is nothing to remove.
     made: Option<Vec<PathBuf>>,
+    /// Keeps other moves off, whose leftovers could not be told from a library that has just arrived.
+    turn: Option<File>,
     /// How many files go with the database.
     pub files: u64,
     /// Their size together with the database's.
@@ -66,7 +68,7 @@ impl Move {
         let size = |suffix| from.join(format!("{DATABASE_FILE}{suffix}")).metadata().map_or(0, |found| found.len());
         let bytes = beside + size("") + size("-wal");
         disk::require_space(to, bytes)?;
-        Ok(Self { from: from.to_owned(), to: to.to_owned(), made: None, files, bytes })
+        Ok(Self { from: from.to_owned(), to: to.to_owned(), made: None, turn: None, files, bytes })
     }
 
     /// The new folder.
@@ -74,13 +76,14 @@ impl Move {
         &self.to
     }
 
-    /// Copies all but the database, while the library is in use. It blocks.
+    /// Copies all but the database, while the library is in use. It blocks, and fails as busy beside another move.
     pub fn copy_files(&mut self, copied: Copied<'_>) -> Result<()> {
         let copy = |this: &mut Self, copied: Copied<'_>| {
             this.prepare()?;
             step("move.copy-files")?;
             mirror(&this.from, &this.to, copied)
         };
+        self.take_turn()?;
         refuse_occupied(&self.from, &self.to)?;
         copy(self, copied).map_err(Error::io(&self.to))
     }
@@ -98,6 +101,17 @@ impl Move {
         let to = self.to.clone();
         let done = tokio::task::spawn_blocking(move || work(&mut self).map(|()| self)).await;
         done.map_err(io::Error::from).flatten().map_err(Error::io(&to))
+    }
+
+    fn take_turn(&mut self) -> Result<()> {
+        let path = self.from.join("moving.lock");
+        let turn = schema::lock_file(&path)?;
+        turn.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Error::Busy,
+            TryLockError::Error(cause) => Error::io(&path)(cause),
+        })?;
+        self.turn = Some(turn);
+        Ok(())
     }
 
     fn prepare(&mut self) -> io::Result<()> {

@@ -108,6 +108,24 @@ async fn pruning_spares_other_reasons_other_libraries_strangers_and_the_newest()
 }
 
 #[tokio::test]
+async fn a_library_that_begins_afresh_keeps_the_backups_of_the_one_that_was_lost() {
+    let lost = fox_and_owl().await;
+    let pool = Pool::own(lost.folder());
+    let daily = pool.add(&lost, Reason::Daily, 1, day(0)).await.unwrap();
+    let manual = pool.add(&lost, Reason::Manual, 1, day(0)).await.unwrap();
+    lost.close().await;
+    fs::write(lost.folder().join(DATABASE_FILE), "").unwrap();
+
+    let fresh = Library::open(lost.folder()).await.unwrap();
+    for (reason, number) in [(Reason::Daily, 1), (Reason::Daily, 2), (Reason::Manual, 2)] {
+        pool.add(&fresh, reason, 1, day(number)).await.unwrap();
+    }
+
+    assert!(daily.path.exists() && manual.path.exists());
+    assert_eq!(pool.list().unwrap().len(), 4);
+}
+
+#[tokio::test]
 async fn a_damaged_document_fails_the_backup_which_leaves_the_last_good_one_and_no_piece() {
     let library = fox_and_owl().await;
     let pool = Pool::own(library.folder());

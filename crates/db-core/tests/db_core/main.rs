@@ -15,6 +15,7 @@ mod language;
 mod maintenance;
 mod marks;
 mod model;
+mod moving;
 mod opening;
 mod paging;
 mod prompt_edits;
