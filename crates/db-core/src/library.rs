@@ -7,6 +7,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteRow};
 use sqlx::{ConnectOptions, Sqlite, SqlitePool, Transaction};
 use tokio::sync::watch;
 
+use crate::backup::Pool;
 use crate::error::DatabaseResult;
 use crate::search::FacetCache;
 use crate::sql::{Columns, Statement, map_rows};
@@ -59,6 +60,7 @@ impl Library {
         let (folder, _opening) = switch::enter(folder).await?;
         crate::disk::sweep(&folder);
         crate::disk::sweep(&folder.join(crate::backup::BACKUPS_FOLDER));
+        refuse_emptied(&folder)?;
 
         let options = SqliteConnectOptions::new()
             .filename(folder.join(DATABASE_FILE))
@@ -169,6 +171,15 @@ impl Library {
         self.shared.committed.send_replace(());
         Ok(())
     }
+}
+
+/// A failing drive can leave a file of no bytes. A new library in its place would hide the loss.
+fn refuse_emptied(folder: &Path) -> Result<()> {
+    let is_empty = folder.join(DATABASE_FILE).metadata().is_ok_and(|found| found.len() == 0);
+    if is_empty && Pool::own(folder).list().is_ok_and(|backups| !backups.is_empty()) {
+        return Err(Error::Damaged("its file is empty".into()));
+    }
+    Ok(())
 }
 
 fn pool(size: u32) -> SqlitePoolOptions {

@@ -114,7 +114,7 @@ async fn a_library_that_begins_afresh_keeps_the_backups_of_the_one_that_was_lost
     let daily = pool.add(&lost, Reason::Daily, 1, day(0)).await.unwrap();
     let manual = pool.add(&lost, Reason::Manual, 1, day(0)).await.unwrap();
     lost.close().await;
-    fs::write(lost.folder().join(DATABASE_FILE), "").unwrap();
+    fs::remove_file(lost.folder().join(DATABASE_FILE)).unwrap();
 
     let fresh = Library::open(lost.folder()).await.unwrap();
     for (reason, number) in [(Reason::Daily, 1), (Reason::Daily, 2), (Reason::Manual, 2)] {
@@ -123,6 +123,20 @@ async fn a_library_that_begins_afresh_keeps_the_backups_of_the_one_that_was_lost
 
     assert!(daily.path.exists() && manual.path.exists());
     assert_eq!(pool.list().unwrap().len(), 4);
+}
+
+#[tokio::test]
+async fn a_database_that_has_lost_every_byte_is_damaged_and_can_be_restored() {
+    let lost = fox_and_owl().await;
+    let backup = Pool::own(lost.folder()).add(&lost, Reason::Daily, 1, day(0)).await.unwrap();
+    lost.close().await;
+    fs::write(lost.folder().join(DATABASE_FILE), "").unwrap();
+    assert!(matches!(Library::open(lost.folder()).await, Err(Error::Damaged(_))));
+
+    let staged = stage_restore(&backup.path, lost.folder()).await.unwrap();
+    ClosedLibrary::lock(lost.folder()).await.unwrap().restore(&staged, None, None).await.unwrap();
+
+    assert_eq!(Library::open(lost.folder()).await.unwrap().counts().await.unwrap().images, 2);
 }
 
 #[tokio::test]
