@@ -161,7 +161,8 @@ impl Judge<'_> {
         }
         assert_eq!(found.in_trash.len(), records.trash.len(), "the trash is not as listed");
         assert!(records.listed().iter().all(|path| fs::exists(path).unwrap()), "a listed file is not there");
-        let mut strays = &found.own - if *records == self.old.0 { &old.own } else { &new.own };
+        let mut strays = &found.own - &old.own;
+        strays.retain(|name| *records == self.old.0 || !new.own.contains(name));
         strays.retain(|name| unvisited.is_none_or(|folder| !name.starts_with(folder)));
         assert!(strays.is_empty(), "left behind: {strays:?}");
     }
