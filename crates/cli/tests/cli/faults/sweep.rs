@@ -117,7 +117,7 @@ pub fn sweep(name: &str, sandbox: &Sandbox, operation: &dyn Operation) {
         }
     }
     // Not `eprintln!`, which the test runner would hide.
-    writeln!(io::stderr(), "fault sweep: {name}: {points} points, and {second_points} during recovery").unwrap();
+    _ = writeln!(io::stderr(), "fault sweep: {name}: {points} points, and {second_points} during recovery");
 }
 
 struct Judge<'a> {
