@@ -13,6 +13,8 @@ from memory import PEAK_MEMORY, peak_until_exit
 from product import PATIENCE_SECONDS, Library, Record, Server
 from table import Row, duration, megabytes
 
+COPIES = 10_000
+
 
 def measure(inputs: Inputs) -> Iterator[Row]:
     folder = inputs.large
@@ -23,6 +25,24 @@ def measure(inputs: Inputs) -> Iterator[Row]:
         yield from time_commands(library, count, inputs.runs)
         yield from time_edits(library, inputs.runs)
         library.require_images(count)
+        yield from time_duplicates(library, list(folder.truth)[:COPIES], count, inputs.runs)
+
+
+def time_duplicates(library: Library, originals: list[Path], count: int, runs: int) -> Iterator[Row]:
+    copies = library.folder.parent / "copies"
+    copies.mkdir()
+    for number, original in enumerate(originals):
+        shutil.copyfile(original, copies / f"{number}.png")
+    library.run("scan", copies)
+    yield Row(
+        f"`duplicates` with {COPIES:,} copies", duration(median(library.seconds("duplicates") for _ in range(runs)))
+    )
+    started = time.perf_counter()
+    with library.spawn("duplicates", "--remove", "--keep=oldest", "--yes") as process:
+        peak = peak_until_exit(process)
+    yield Row("Removing them, with the backup", duration(time.perf_counter() - started))
+    yield Row("Its peak memory", megabytes(peak), "", "", *PEAK_MEMORY.judge(peak, megabytes))
+    library.require_images(count)
 
 
 def time_commands(library: Library, count: int, runs: int) -> Iterator[Row]:

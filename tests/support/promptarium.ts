@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { expect } from '@playwright/test';
 import { png, type Generation } from './png';
 
 export const BINARY =
@@ -70,6 +71,7 @@ export class Promptarium {
 
   async remove() {
     await this.stop();
-    fs.rmSync(this.root, { recursive: true });
+    // A server that the node pack started outlives its ComfyUI by a moment, and writes as it ends.
+    await expect(() => fs.rmSync(this.root, { recursive: true })).toPass({ timeout: 30_000 });
   }
 }

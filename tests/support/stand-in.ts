@@ -57,7 +57,6 @@ export class StandIn {
   }
 
   async stop() {
-    // Its output closes only once the server, which shares it, has ended too.
     if (this.#process?.kill()) await once(this.#process, 'close');
   }
 }

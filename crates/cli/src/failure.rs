@@ -76,7 +76,9 @@ fn library_hint(error: &db::Error) -> Option<&'static str> {
         db::Error::Busy => "wait for the other program, or close it",
         db::Error::DiskFull | db::Error::NoSpace { .. } => "free some space and run it again; nothing was lost",
         db::Error::InvalidBackup(_) => "`promptarium backup --list` shows the backups; the library was left as it is",
-        db::Error::Damaged(_) => "run `promptarium check --repair`, or put back a backup with `promptarium restore FILE`",
+        db::Error::Damaged(_) => {
+            "run `promptarium check --repair`, or put back a backup with `promptarium restore FILE`"
+        }
         db::Error::Io { .. } => "choose a folder that you can write to with --library",
         _ => return None,
     })

@@ -26,7 +26,8 @@ pub(crate) async fn store(connection: &mut SqliteConnection, setups: &[&Setup]) 
     let head =
         "INSERT INTO setups (digest, model, sampler, scheduler, steps, cfg, generator, loras, node_types, details)";
     // Storing a setup again heals a damaged copy.
-    let tail = "ON CONFLICT DO UPDATE SET (model, sampler, scheduler, steps, cfg, generator, loras, node_types, details) =
+    let tail =
+        "ON CONFLICT DO UPDATE SET (model, sampler, scheduler, steps, cfg, generator, loras, node_types, details) =
         (excluded.model, excluded.sampler, excluded.scheduler, excluded.steps, excluded.cfg, excluded.generator,
          excluded.loras, excluded.node_types, excluded.details) RETURNING digest, id";
     let rows =

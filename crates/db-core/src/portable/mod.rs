@@ -14,12 +14,12 @@ mod report;
 mod sheet;
 
 pub(crate) use merge::{join_details, respell, write_details};
-pub(crate) use records::Owner as Described;
 pub use model::{
     Details, Membership, Place, Portable, PortableDecision, PortableMarks, PortablePrompt, PortableTag,
     PortableVariant, PortableView, Seed,
 };
 pub use read::{IMPORT_LIMIT, Reading};
+pub(crate) use records::Owner as Described;
 pub use report::{Format, ImportReport, RecordKind, Remark, Sample, Tally};
 pub use sheet::CsvExport;
 

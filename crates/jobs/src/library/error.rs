@@ -179,7 +179,9 @@ impl From<Error> for JobFailure {
             }
             Error::NotMoved(_) => stopped("not-moved", "check the drive and run it again"),
             Error::Library(db::Error::Busy) => stopped("busy", "run it again"),
-            Error::Library(db::Error::Damaged(_)) => stopped("library-damaged", "repair the library, or restore a backup"),
+            Error::Library(db::Error::Damaged(_)) => {
+                stopped("library-damaged", "repair the library, or restore a backup")
+            }
             _ => Self::unforeseen(error),
         }
     }

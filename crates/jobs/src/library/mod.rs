@@ -1,8 +1,8 @@
 //! The work that joins files to a library.
 
 mod backups;
-mod duplicates;
 mod diagnostics;
+mod duplicates;
 mod edits;
 mod engine;
 mod error;
@@ -33,8 +33,8 @@ mod watch;
 mod workers;
 
 pub use backups::{BackupFailure, Backups};
-pub use duplicates::{DuplicateGroup, DuplicatePlan, DuplicateRow, Duplicates, Keep, KeepRule, Keepers, Spared};
 pub use diagnostics::Diagnostics;
+pub use duplicates::{DuplicateGroup, DuplicatePlan, DuplicateRow, Duplicates, Keep, KeepRule, Keepers, Spared};
 pub use engine::{Engine, Options};
 pub use error::{Error, FolderFault, Result};
 pub use health::{HealthReport, Location, LocationReason, Origin, Sizes, SourceFiles, Stats, Verdict};
