@@ -10,6 +10,11 @@ import { png, type Generation } from './png';
 export const BINARY =
   process.env.PROMPTARIUM_BIN ?? path.join(import.meta.dirname, '../../target/debug/promptarium');
 
+/** A server that the node pack started outlives its ComfyUI by a moment, and writes as it ends. */
+export async function removeFolder(folder: string) {
+  await expect(() => fs.rmSync(folder, { recursive: true })).toPass({ timeout: 30_000 });
+}
+
 /** The real binary, with a library and an output folder of its own. */
 export class Promptarium {
   readonly root = fs.mkdtempSync(path.join(tmpdir(), 'promptarium-'));
@@ -71,7 +76,6 @@ export class Promptarium {
 
   async remove() {
     await this.stop();
-    // A server that the node pack started outlives its ComfyUI by a moment, and writes as it ends.
-    await expect(() => fs.rmSync(this.root, { recursive: true })).toPass({ timeout: 30_000 });
+    await removeFolder(this.root);
   }
 }

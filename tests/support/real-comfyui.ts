@@ -6,7 +6,7 @@ import net from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect } from '@playwright/test';
-import { BINARY } from './promptarium';
+import { BINARY, removeFolder } from './promptarium';
 
 const FOLDER = process.env.PROMPTARIUM_COMFYUI ?? '';
 const PYTHON = process.env.PROMPTARIUM_COMFYUI_PYTHON ?? '';
@@ -61,8 +61,7 @@ export class RealComfyUI {
     this.#proxy.close();
     this.#proxy.closeAllConnections();
     if (this.#process?.kill('SIGKILL')) await once(this.#process, 'exit');
-    // The server ends a moment after ComfyUI does.
-    fs.rmSync(this.base, { recursive: true, maxRetries: 10 });
+    await removeFolder(this.base);
   }
 
   #relayTo(port: number) {
