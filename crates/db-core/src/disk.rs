@@ -18,6 +18,9 @@ const LOCK_GRACE: Duration = Duration::from_secs(60);
 
 /// The bytes that this user may still write to the drive of `folder`, which need not exist yet.
 pub fn free_space(folder: &Path) -> Result<u64> {
+    if let Some(bytes) = crate::steps::claimed_free_space() {
+        return Ok(bytes);
+    }
     fs4::available_space(folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder)).map_err(Error::io(folder))
 }
 

@@ -6,11 +6,12 @@
 //! | `PROMPTARIUM_FAULT=STEP:kill`, `STEP:io` or `STEP:full` | At that step the process is killed, or the step fails |
 //! | `PROMPTARIUM_FAULT=STEP#N:io` | The same, but only the Nth time that the step is reached |
 //! | `PROMPTARIUM_NEXT_MIGRATION=SQL` | The format has one more migration |
+//! | `PROMPTARIUM_FREE_SPACE=FILE` | While `FILE` holds a number, every drive has so many bytes free |
 //!
 //! Commas part several faults. A release build reads none of these.
 
 use std::collections::BTreeMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 use std::{env, process};
@@ -42,6 +43,12 @@ pub fn database_step(name: &str) -> Result<()> {
 pub(crate) fn next_migration() -> Option<&'static str> {
     let sql = cfg!(debug_assertions).then(|| env::var("PROMPTARIUM_NEXT_MIGRATION").ok());
     Some(sql.flatten()?.leak())
+}
+
+/// The free bytes that a test claims. They are in a file, so that they can change while a server runs.
+pub(crate) fn claimed_free_space() -> Option<u64> {
+    let file = cfg!(debug_assertions).then(|| env::var_os("PROMPTARIUM_FREE_SPACE")).flatten()?;
+    fs::read_to_string(file).ok()?.trim().parse().ok()
 }
 
 fn planted(name: &str) -> io::Result<()> {

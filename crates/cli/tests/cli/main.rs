@@ -26,6 +26,7 @@ mod search;
 mod serve;
 mod settings;
 mod sources;
+mod storage_limits;
 mod switching;
 mod trash;
 mod views;

@@ -31,11 +31,16 @@ impl Served {
 
     /// The status and the JSON of the response, or nothing if the server died.
     pub fn send(&self, method: &str, route: &str, body: &str) -> Option<(u16, Value)> {
+        let headers = format!("Content-Type: application/json\r\nContent-Length: {}", body.len());
+        self.send_bytes(method, route, &headers, body.as_bytes())
+    }
+
+    /// The same for any body, whose type and framing `headers` must give.
+    pub fn send_bytes(&self, method: &str, route: &str, headers: &str, body: &[u8]) -> Option<(u16, Value)> {
         let (mut stream, mut response) = (TcpStream::connect(self.address()).ok()?, String::new());
-        let headers = "Host: localhost\r\nConnection: close\r\nContent-Type: application/json";
-        let request =
-            format!("{method} /api/v1/{route} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        stream.write_all(request.as_bytes()).ok()?;
+        let head =
+            format!("{method} /api/v1/{route} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{headers}\r\n\r\n");
+        stream.write_all(&[head.as_bytes(), body].concat()).ok()?;
         stream.read_to_string(&mut response).ok()?;
         let (head, body) = response.split_once("\r\n\r\n")?;
         Some((head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap_or_default()))
