@@ -50,3 +50,34 @@ async fn a_choice_that_makes_no_sense_is_refused() {
     let unknown = server.post("/api/v1/duplicates/remove", &json!({ "token": "none" }), &[]).await;
     server.refused(unknown, 410, "plan-expired").await;
 }
+
+#[tokio::test]
+async fn a_find_that_is_cancelled_while_it_hashes_is_completed_by_the_next() {
+    let server = TestServer::with_pictures(&[]).await;
+    for index in 0..40 {
+        let bytes = crate::pictures::picture("a fox", index / 2);
+        crate::pictures::save(server.file(format!("{index}.png")), bytes, crate::fixture::THEN);
+    }
+    server.scan().await;
+    let jobs = server.engine.jobs();
+
+    // The job shares this thread, so it stands still between the look and the cancellation.
+    let job = server.engine.find_duplicates().await.unwrap();
+    loop {
+        let seen = jobs.report(job.id).await.unwrap().summary;
+        assert!(seen.finished_at.is_none(), "it ended unseen");
+        if seen.status_line.starts_with("Hashing") {
+            break;
+        }
+        tokio::task::yield_now().await;
+    }
+    jobs.cancel(job.id);
+    let cancelled = jobs.wait(job.id).await.unwrap();
+    assert_eq!(json!(cancelled.state), "cancelled");
+
+    let ended = jobs.wait(server.engine.find_duplicates().await.unwrap().id).await.unwrap();
+    assert_eq!(json!(ended.state), "finished");
+    let found = server.engine.duplicates().await.unwrap();
+    assert_eq!((found.groups.len(), found.unhashed), (20, 0));
+    assert_eq!(cancelled.counters["hashed"] + ended.counters["hashed"], 40);
+}

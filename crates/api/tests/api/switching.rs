@@ -227,3 +227,24 @@ async fn a_move_refuses_what_is_no_place_for_a_library() {
         server.refused(server.post(&format!("/api/v1/{route}"), body, &pack).await, 403, "outside-allowed").await;
     }
 }
+
+#[tokio::test]
+async fn a_maintenance_token_from_before_a_restore_is_refused_and_changes_nothing() {
+    let (server, backup) = TestServer::with_backup().await;
+    let old_epoch = header(&server.get("/api/v1/health").await, EPOCH);
+    // An empty folder would count as an unplugged drive.
+    server.add("owl.png", picture("an owl", 1)).await;
+    fs::remove_file(server.file("fox.png")).unwrap();
+    let plan = server.maintenance_plan("missing-files").await;
+    assert_eq!(plan["count"], 1);
+    let review = server.review_backup(&backup).await;
+    assert_eq!(server.end_of_switch(server.apply_review(&review).await).await["state"], "finished");
+    let backups = server.kept_backups();
+
+    let apply = format!("/api/v1/maintenance/plans/{}/apply", text(&plan["token"]));
+    server.refused(server.post(&apply, &json!({}), &[(EPOCH, &old_epoch)]).await, 409, "storage-changed").await;
+    server.refused(server.post(&apply, &json!({}), &[]).await, 410, "plan-expired").await;
+
+    assert_eq!(server.maintenance_plan("missing-files").await["count"], 1);
+    assert_eq!(server.kept_backups(), backups);
+}
