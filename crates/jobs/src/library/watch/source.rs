@@ -1,5 +1,6 @@
 //! The watch on one source.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -107,8 +108,11 @@ impl SourceWatch {
         if paths.contains(&PathBuf::new()) || !source.online {
             self.set_deaf(true);
         }
-        let survey =
-            if walk_is_due || self.is_deaf { self.walk(source).await? } else { self.survey(source, paths).await? };
+        let survey = if walk_is_due || self.is_deaf {
+            self.walk(source, &paths).await?
+        } else {
+            self.survey(source, paths).await?
+        };
         if !survey.is_online {
             self.set_deaf(true);
         }
@@ -141,25 +145,31 @@ impl SourceWatch {
     }
 
     /// Surveys the whole source, and renews the listener if it has missed anything.
-    async fn walk(&mut self, source: &Source) -> Result<Survey> {
-        let survey = self.survey_all(source).await?;
+    async fn walk(&mut self, source: &Source, hinted: &[PathBuf]) -> Result<Survey> {
+        let survey = self.survey_all(source, hinted).await?;
         let missed_changes = self.listener.is_some() && survey.has_changes();
         if survey.is_online && (self.is_deaf || missed_changes) {
             self.listen(source).await;
             // Files may have come while nothing was listening.
-            return self.survey_all(source).await;
+            return self.survey_all(source, hinted).await;
         }
         Ok(survey)
     }
 
-    async fn survey_all(&mut self, source: &Source) -> Result<Survey> {
+    async fn survey_all(&mut self, source: &Source, hinted: &[PathBuf]) -> Result<Survey> {
         let began = Instant::now();
         let mut survey = self.survey(source, vec![PathBuf::new()]).await?;
         (self.last_walk, self.walk_time) = (Instant::now(), began.elapsed());
         // What a cancelled scan left undone waits until another is asked for.
         let scans = self.engine.jobs.list().await?.into_iter().filter(|job| job.kind == SCAN_KIND);
         if let Some(scan) = scans.max_by_key(|job| job.id).filter(|job| job.state == JobState::Cancelled) {
-            survey.to_read.retain(|file| file.stamp.modified / 1_000_000 >= scan.queued_at);
+            // A file that an event named is news whatever its time, which a move keeps and a coarse clock rounds down.
+            let hinted: HashSet<_> =
+                hinted.iter().map(PathBuf::as_path).filter(|path| path.parent().is_some()).collect();
+            survey.to_read.retain(|file| {
+                file.stamp.modified / 1_000_000 >= scan.queued_at
+                    || file.folder.join(&file.name).ancestors().any(|path| hinted.contains(path))
+            });
         }
         // Files that stay unreadable would otherwise look like news at every walk.
         Ok(survey.without_retries())

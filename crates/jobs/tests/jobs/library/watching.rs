@@ -237,12 +237,13 @@ async fn the_routine_walk_leaves_alone_what_a_cancelled_scan_left_but_new_files_
     tokio::time::pause();
     tokio::time::advance(Duration::from_secs(60)).await;
     tokio::time::resume();
-    studio.generate("new.png");
+    // With an old time, as a file that is moved in has.
+    studio.draw_all(&["new.png"]);
 
     studio.until_listed(&["new.png"]).await;
     assert_eq!(studio.jobs().list().await.unwrap().iter().filter(|job| job.kind == "scan").count(), 1);
     studio.rescan().await;
-    assert_eq!(studio.paths("").await, ["new.png", "old.png"]);
+    studio.until_listed(&["new.png", "old.png"]).await;
 }
 
 #[tokio::test]
