@@ -102,7 +102,7 @@ test('the page says when the server is gone, and catches up when it is back', as
   await app.stop();
   await expect(page.getByText('Lost contact with the server')).toBeVisible();
   await workspace.search.fill('dusk');
-  await expect(page.getByText('The server cannot be reached.')).toBeVisible();
+  await expect(page.getByRole('main').getByText('The server cannot be reached.')).toBeVisible();
 
   app.save('dunes.png', { positive: 'dunes at dusk' });
   await app.serve();
